@@ -14,8 +14,8 @@ from dataclasses import dataclass
 
 import opencc
 
-from crawler.classifier.copies import fingerprint, same_job
 from crawler.demo.texts import write_ad
+from crawler.duplicates.match import fingerprint, same_job
 from crawler.extraction.ads import read_ad
 from crawler.extraction.lists import read_list
 from crawler.extraction.records import Cursor

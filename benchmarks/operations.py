@@ -21,7 +21,7 @@ import psycopg2
 
 from crawler.config.bundled import bundled
 from crawler.config.home import Home
-from crawler.ops.definitions import read_definitions
+from crawler.ops.health.definitions import read_definitions
 from crawler.steps.order import STEPS
 from crawler.storage.migrations import open_database
 from tests.support.operations import dashboard

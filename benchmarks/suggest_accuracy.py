@@ -2,17 +2,17 @@
 
     python -m benchmarks.suggest_accuracy [--show]
 
-The right links of a page are those that its definition in tests/real_pages gives. A list passes when at least 90%
+The right links of a page are those that its definition in tests/data/real_sites gives. A list passes when at least 90%
 of them are found and under 10% of what is found is something else.
 """
 
 import sys
 from dataclasses import dataclass
 
+from crawler.authoring.suggest.definition import suggest
 from crawler.config.errors import FreshcrawlError
 from crawler.extraction.lists import read_list
 from crawler.extraction.records import Cursor
-from crawler.extraction.suggest.definition import suggest
 from tests.support.real_pages import RealPage, real_pages
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Habits(NamedTuple):
+class CountryDefaults(NamedTuple):
     currency: str | None = None
     date_order: str | None = None
     period: str | None = None
@@ -11,21 +11,21 @@ class Habits(NamedTuple):
 
 
 _HABITS = {
-    "HK": Habits("HKD", "dmy", "month"),
-    "CN": Habits("CNY", "ymd", "month"),
-    "AU": Habits("AUD", "dmy", "year"),
-    "MO": Habits("MOP", "dmy", "month"),
-    "TW": Habits("TWD", "ymd", "month"),
-    "SG": Habits("SGD", "dmy", "month"),
-    "MY": Habits("MYR", "dmy", "month"),
-    "JP": Habits("JPY", "ymd", "month"),
-    "NZ": Habits("NZD", "dmy", "year"),
-    "GB": Habits("GBP", "dmy", "year"),
-    "IE": Habits("EUR", "dmy", "year"),
-    "US": Habits("USD", "mdy", "year"),
-    "CA": Habits("CAD", None, "year"),
+    "HK": CountryDefaults("HKD", "dmy", "month"),
+    "CN": CountryDefaults("CNY", "ymd", "month"),
+    "AU": CountryDefaults("AUD", "dmy", "year"),
+    "MO": CountryDefaults("MOP", "dmy", "month"),
+    "TW": CountryDefaults("TWD", "ymd", "month"),
+    "SG": CountryDefaults("SGD", "dmy", "month"),
+    "MY": CountryDefaults("MYR", "dmy", "month"),
+    "JP": CountryDefaults("JPY", "ymd", "month"),
+    "NZ": CountryDefaults("NZD", "dmy", "year"),
+    "GB": CountryDefaults("GBP", "dmy", "year"),
+    "IE": CountryDefaults("EUR", "dmy", "year"),
+    "US": CountryDefaults("USD", "mdy", "year"),
+    "CA": CountryDefaults("CAD", None, "year"),
 }
 
 
-def habits(country: str | None) -> Habits:
-    return _HABITS.get((country or "").upper(), Habits())
+def habits(country: str | None) -> CountryDefaults:
+    return _HABITS.get((country or "").upper(), CountryDefaults())

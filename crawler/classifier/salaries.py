@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from crawler.classifier.countries import Habits
+from crawler.classifier.countries import CountryDefaults
 from crawler.classifier.text import fold
 
 _MAX_CHARS = 300
@@ -146,7 +146,7 @@ def is_undisclosed(text: str) -> bool:
     return bool(_UNDISCLOSED.search(folded)) and not re.search(r"\d{3}|\$\d", folded)
 
 
-def read_salary(text: str, habits: Habits) -> Salary | None:
+def read_salary(text: str, habits: CountryDefaults) -> Salary | None:
     text = " ".join(fold(_from_schema_org(text))[:_MAX_CHARS].split())
     text = _NOT_MONEY.sub(" ; ", text)
     for figure in sorted(_figures(text), key=lambda figure: not figure.is_money):
@@ -235,7 +235,7 @@ def _range(figure: _Figure) -> tuple[float, float]:
     return (high, low) if 0 < high < low else (low, high)
 
 
-def _salary(figure: _Figure, before: str, after: str, text: str, habits: Habits) -> Salary | None:
+def _salary(figure: _Figure, before: str, after: str, text: str, habits: CountryDefaults) -> Salary | None:
     low, high = _range(figure)
     if figure.first is figure.last:
         period_after = _PERIOD_AFTER.match(after)
@@ -271,7 +271,7 @@ def _salary(figure: _Figure, before: str, after: str, text: str, habits: Habits)
     return Salary(round(low, 2) or None, round(high, 2) or None, currency, period, yearly, reason)
 
 
-def _currency(figure: _Figure, text: str, habits: Habits) -> str | None:
+def _currency(figure: _Figure, text: str, habits: CountryDefaults) -> str | None:
     written = text[figure.first.start() : figure.last.end()]
     if named := _CURRENCY.search(written) or (len(_CURRENCY.findall(text)) == 1 and _CURRENCY.search(text)):
         return _SIGNS[named[0]]
@@ -308,7 +308,7 @@ def _is_plausible(amount: float, period: str, currency: str | None, slack: int =
     return sizes.year_from / 8 / slack <= amount * _PER_YEAR[period] <= sizes.year_from * 40 * slack
 
 
-def _usual_period(amounts: list[float], currency: str | None, habits: Habits) -> str | None:
+def _usual_period(amounts: list[float], currency: str | None, habits: CountryDefaults) -> str | None:
     sizes = _SIZES.get(currency or "")
     if sizes is None:
         return None

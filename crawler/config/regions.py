@@ -10,7 +10,7 @@ from crawler.config.errors import BrokenFile, Problem, UsageError
 from crawler.config.home import Home
 from crawler.config.reader import suggestion
 from crawler.config.region import Region
-from crawler.config.settings import read_settings
+from crawler.config.region_file import read_settings
 from crawler.config.yamlfile import from_python, read_yaml
 
 if TYPE_CHECKING:
@@ -44,12 +44,12 @@ def load_settings(home: Home, code: str) -> Region:
 
 def load_region(home: Home, code: str) -> Region:
     """A region with its sites. Only a broken region.yaml raises; other faults are part of the result."""
-    from crawler.config.sites import SEEDS, Surroundings, implicit_seeds_site, read_site
+    from crawler.config.site_file import SEEDS, RegionDefaults, implicit_seeds_site, read_site
 
     variables = home.variables()
     region, defaults = read_settings(_folder(home, code), variables)
     problems = list(region.problems)
-    around = Surroundings(variables, region.folder, defaults, _url_rules(region.folder, problems))
+    around = RegionDefaults(variables, region.folder, defaults, _url_rules(region.folder, problems))
     sites, broken = {}, {}
     for name, files in _site_files(region.folder, problems).items():
         try:
@@ -79,9 +79,9 @@ def site_from_mapping(
     name: str, mapping: Mapping[str, object], folder: Path | None = None, variables: Mapping[str, str] | None = None
 ) -> "Site":
     """A site from what its file would hold. `folder` is the region's, for a site that names other files."""
-    from crawler.config.sites import Surroundings, read_site
+    from crawler.config.site_file import RegionDefaults, read_site
 
-    around = Surroundings(Home.from_environment().variables() if variables is None else variables, folder)
+    around = RegionDefaults(Home.from_environment().variables() if variables is None else variables, folder)
     return read_site(name, None, from_python(mapping, Path(f"website.{name}.yaml")), around)[0]
 
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from crawler.config import blocks, rules, scalars, sites, starts
+from crawler.config import blocks, rules, scalars, site_file, starts
 from crawler.config.preset import preset_names
 from crawler.config.reader import Key
-from crawler.config.settings import REGION_KEYS, SHARED_KEYS
+from crawler.config.region_file import REGION_KEYS, SHARED_KEYS
 
 Schema = dict[str, Any]
 
@@ -72,7 +72,7 @@ def _shape(key: Key) -> Schema:
         },
         starts.headers: _PAIRS,
         starts.cookies: _either(_PAIRS, _TEXT),
-        **dict.fromkeys((scalars.texts, scalars.words, rules.selectors, sites.hosts), _one_or_many(_TEXT)),
+        **dict.fromkeys((scalars.texts, scalars.words, rules.selectors, site_file.hosts), _one_or_many(_TEXT)),
     }
     return shapes.get(read, _TEXT)
 
@@ -105,7 +105,7 @@ def site_schema() -> Schema:
         "base_url": _TEXT,
     }
     chain = _either(_TEXT, _closed(_properties(rules.RULE_KEYS)), {"type": "array", "items": _CHAIN})
-    body = _closed(_described(sites.STRUCTURE_KEYS, structure) | _properties(sites.SITE_KEYS))
+    body = _closed(_described(site_file.STRUCTURE_KEYS, structure) | _properties(site_file.SITE_KEYS))
     return _document("freshcrawl site definition", body | {"definitions": {"chain": chain}})
 
 

@@ -8,8 +8,8 @@ from urllib.parse import quote
 from crawler.config import clock
 from crawler.config.home import Home
 from crawler.ops.channels import NotDelivered, Send, Unconfirmed, channels
-from crawler.ops.definitions import read_definitions
-from crawler.ops.freshness import RegionReport, Report, SiteReport, measure
+from crawler.ops.health.definitions import read_definitions
+from crawler.ops.health.report import RegionReport, Report, SiteReport, measure
 from crawler.ops.phrases import one_line, span
 from crawler.stack.state import State
 from crawler.storage.db import Database, as_json

@@ -9,18 +9,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
+from crawler.backfill import records as backfills
+from crawler.backfill.compare import ReplayComparer
+from crawler.backfill.records import Scope
+from crawler.backfill.replay import ADS_AT_A_TIME, replay
 from crawler.classifier import Classifier, load_classifier
 from crawler.config import clock
 from crawler.config.errors import FreshcrawlError
-from crawler.steps import backfills, runner
-from crawler.steps.backfills import Scope
+from crawler.cycle.context import StepContext
+from crawler.cycle.counts import Counts
+from crawler.lifecycle.on_site_change import describe
+from crawler.steps import runner
 from crawler.steps.classify import classify_pending
-from crawler.steps.counts import Counts
-from crawler.steps.cycle import Cycle
-from crawler.steps.replay import ADS_AT_A_TIME, replay
-from crawler.steps.versions import Versions
 from crawler.storage.db import Row, as_ids
-from crawler.storage.sites import describe
 
 log = logging.getLogger(__name__)
 
@@ -56,11 +57,11 @@ class Outcome:
     """Of a dry run: how many ads would change in each field."""
 
 
-def dry_run(cycle: Cycle, scope: Scope, progress: Progress) -> Outcome:
-    versions, outcome, after = Versions(cycle, _classifier(cycle)), Outcome(), 0
-    where = {"site_ids": backfills.replayed_sites(cycle, scope.site_id), "starts": scope.starts, "ends": scope.ends}
+def dry_run(context: StepContext, scope: Scope, progress: Progress) -> Outcome:
+    versions, outcome, after = ReplayComparer(context, _classifier(context)), Outcome(), 0
+    where = {"site_ids": backfills.replayed_sites(context, scope.site_id), "starts": scope.starts, "ends": scope.ends}
     problems: dict[tuple[str, str], Problem] = {}
-    while ids := cycle.db.values("backfills.next_ads", **where, after=after, last=None, limit=ADS_AT_A_TIME):
+    while ids := context.db.values("backfills.next_ads", **where, after=after, last=None, limit=ADS_AT_A_TIME):
         after = ids[-1]
         for version in versions.of(ids):
             outcome.ads += 1
@@ -68,7 +69,7 @@ def dry_run(cycle: Cycle, scope: Scope, progress: Progress) -> Outcome:
             outcome.failed += bool(version.problem)
             outcome.fields.update(version.differences)
             if version.problem:
-                key = (cycle.site_names[version.ad.site_id], version.problem)
+                key = (context.site_names[version.ad.site_id], version.problem)
                 if known := problems.get(key):
                     problems[key] = replace(known, ads=known.ads + 1)
                 elif len(problems) < 50 * PROBLEMS_SHOWN:
@@ -78,63 +79,63 @@ def dry_run(cycle: Cycle, scope: Scope, progress: Progress) -> Outcome:
     return outcome
 
 
-def run(cycle: Cycle, scope: Scope, progress: Progress) -> Outcome:
+def run(context: StepContext, scope: Scope, progress: Progress) -> Outcome:
     """Returns once the result is searchable. After an error the row stays, for another run or the live cycles."""
     if scope.mode == "replay":
-        _classifier(cycle)
-        classify_pending(cycle, Counts())  # a replay passes over ads that are not classified yet
-    backfill = backfills.begin(cycle, scope)
-    with cycle.db.lock(backfills.backfill_lock(backfill.id)):
-        problems = (_replay if scope.mode == "replay" else _crawl)(cycle, _current(cycle, backfill), progress)
-    backfill = _current(cycle, backfill)
+        _classifier(context)
+        classify_pending(context, Counts())  # a replay passes over ads that are not classified yet
+    backfill = backfills.begin(context, scope)
+    with context.db.lock(backfills.backfill_lock(backfill.id)):
+        problems = (_replay if scope.mode == "replay" else _crawl)(context, _current(context, backfill), progress)
+    backfill = _current(context, backfill)
     return Outcome(backfill.done, backfill.changed, backfill.failed, problems)
 
 
-def _classifier(cycle: Cycle) -> Classifier:
-    classifier = load_classifier(cycle.region)
+def _classifier(context: StepContext) -> Classifier:
+    classifier = load_classifier(context.region)
     if faults := describe(classifier.problems):
         raise FreshcrawlError(f"{faults}\nMend this first: a replay would take the table's codes from every ad.")
     return classifier
 
 
-def _current(cycle: Cycle, backfill: Row) -> Row:
-    if row := cycle.db.row("backfills.get", id=backfill.id):
+def _current(context: StepContext, backfill: Row) -> Row:
+    if row := context.db.row("backfills.get", id=backfill.id):
         return row
     raise FreshcrawlError("The backfill is gone: its site or region was forgotten meanwhile.")
 
 
-def _steps(cycle: Cycle, steps: Iterable[str], background: timedelta) -> None:
+def _steps(context: StepContext, steps: Iterable[str], background: timedelta) -> None:
     # Read anew, as any cycle does: old definitions must not be written over those of the live cycles.
-    region = replace(runner.read_region(cycle.home, cycle.code), background=background)
-    results = runner.run_cycle(cycle.home, region, steps, name=f"backfill-{uuid.uuid4().hex}")
+    region = replace(runner.read_region(context.home, context.code), background=background)
+    results = runner.run_cycle(context.home, region, steps, name=f"backfill-{uuid.uuid4().hex}")
     if failed := next((result for result in results if result.error), None):
         raise FreshcrawlError(
             f"The step {failed.name} failed: {failed.error}\nRun the same command again to go on from here."
         )
 
 
-def _replay(cycle: Cycle, backfill: Row, progress: Progress) -> list[Problem]:
+def _replay(context: StepContext, backfill: Row, progress: Progress) -> list[Problem]:
     if backfill.done and not backfill.finished_at:
-        if _edited_since(cycle, backfill.created_at):
+        if _edited_since(context, backfill.created_at):
             log.info("The region's files have changed since this backfill began, so it starts over.")
-            backfills.start_over(cycle, backfill)
+            backfills.start_over(context, backfill)
         else:
             log.info("Resuming after %s ads.", f"{backfill.done:,}")
-    one_round = replace(cycle, region=replace(cycle.region, background=REPLAY_ROUND))
+    one_round = replace(context, region=replace(context.region, background=REPLAY_ROUND))
     while True:
-        progress((backfill := _current(cycle, backfill)).done, backfill.total)
-        _classifier(cycle)
+        progress((backfill := _current(context, backfill)).done, backfill.total)
+        _classifier(context)
         # Outside the step classify, so that a live cycle's own classify never waits for this.
         replay(one_round, [backfill], Counts())
-        _steps(cycle, PUBLISH, REPLAY_ROUND)
-        if (backfill := _current(cycle, backfill)).finished_at:
+        _steps(context, PUBLISH, REPLAY_ROUND)
+        if (backfill := _current(context, backfill)).finished_at:
             break
     progress(backfill.done, backfill.total)
     if not backfill.failed:
         return []
-    rows = cycle.db.rows(
+    rows = context.db.rows(
         "backfills.replay_failures",
-        site_ids=backfills.replayed_sites(cycle, backfill.site_id),
+        site_ids=backfills.replayed_sites(context, backfill.site_id),
         since=backfill.created_at,
         starts=backfill.starts,
         ends=backfill.ends,
@@ -143,68 +144,68 @@ def _replay(cycle: Cycle, backfill: Row, progress: Progress) -> list[Problem]:
     return [Problem(row.site, row.reason, row.url, row.ads) for row in rows]
 
 
-def _edited_since(cycle: Cycle, moment: datetime) -> bool:
+def _edited_since(context: StepContext, moment: datetime) -> bool:
     then = time.time() - (clock.now() - moment).total_seconds()
-    for file in cycle.region.folder.rglob("*"):
+    for file in context.region.folder.rglob("*"):
         with suppress(OSError):
             if file.stat().st_mtime > then:
                 return True
     return False
 
 
-def _crawl(cycle: Cycle, backfill: Row, progress: Progress) -> list[Problem]:
-    site_ids = backfills.crawled_sites(cycle, backfill.site_id)
+def _crawl(context: StepContext, backfill: Row, progress: Progress) -> list[Problem]:
+    site_ids = backfills.crawled_sites(context, backfill.site_id)
     walked: dict[int, Row] = {}
     """Each list as it was when its walk ended. A later scan clears the trouble that ended it."""
     before, idle = None, 0
     while True:
-        hosts = cycle.db.row("backfills.host_waits", site_ids=as_ids(site_ids), now=clock.now())
+        hosts = context.db.row("backfills.host_waits", site_ids=as_ids(site_ids), now=clock.now())
         if idle:
             time.sleep(min(hosts.pause, LONGEST_PAUSE).total_seconds())
-        delay = max([hosts.delay, *(cycle.sites[key].delay for key in site_ids)])
-        _steps(cycle, CRAWL, max(cycle.region.background, SHORTEST_CRAWL_ROUND, 5 * delay))
-        backfill = _current(cycle, backfill)
-        lists, downloads = backfills.lists_of(cycle, backfill), backfills.downloads_of(cycle, backfill)
+        delay = max([hosts.delay, *(context.sites[key].delay for key in site_ids)])
+        _steps(context, CRAWL, max(context.region.background, SHORTEST_CRAWL_ROUND, 5 * delay))
+        backfill = _current(context, backfill)
+        lists, downloads = backfills.lists_of(context, backfill), backfills.downloads_of(context, backfill)
         walked = {row.id: row for row in lists if row.done} | walked
         progress(max(backfill.done - sum(row.ads for row in downloads), 0), backfill.total)
         if backfill.finished_at:
-            _steps(cycle, ["classify", *PUBLISH], timedelta(0))  # a live cycle may have downloaded the last ads
+            _steps(context, ["classify", *PUBLISH], timedelta(0))  # a live cycle may have downloaded the last ads
             unfinished = []
             break
         state = ([(row.done, row.pages) for row in lists], backfill.done, downloads)
         before, idle = state, idle + 1 if state == before else 0
         if idle >= IDLE_ROUNDS:
-            unfinished = _give_up(cycle, backfill, lists, downloads)
+            unfinished = _give_up(context, backfill, lists, downloads)
             break
     cut_short = [
-        Problem(cycle.site_names[row.site_id], f"its list may not have been read to the end: {row.problem}", row.url)
+        Problem(context.site_names[row.site_id], f"its list may not have been read to the end: {row.problem}", row.url)
         for row in walked.values()
         if row.problem
     ]
     broken = [
         Problem(name, "its file is broken, so it was left out", str(problems[0]))
-        for name, problems in cycle.region.broken_sites.items()
+        for name, problems in context.region.broken_sites.items()
         if backfill.site_id is None
     ]
-    rows = cycle.db.rows(
+    rows = context.db.rows(
         "backfills.crawl_failures", site_ids=as_ids(site_ids), after=backfill.cursor, limit=PROBLEMS_SHOWN
     )
     return broken + unfinished + cut_short + [Problem(row.site, row.reason, row.url, row.ads) for row in rows]
 
 
-def _give_up(cycle: Cycle, backfill: Row, lists: list[Row], downloads: list[Row]) -> list[Problem]:
+def _give_up(context: StepContext, backfill: Row, lists: list[Row], downloads: list[Row]) -> list[Problem]:
     """Closes the backfill without the sites that fail, unless that is all of them."""
     problems = [
-        Problem(cycle.site_names[row.site_id], f"its list was not read: {row.problem or 'it got no turn'}", row.url)
+        Problem(context.site_names[row.site_id], f"its list was not read: {row.problem or 'it got no turn'}", row.url)
         for row in lists
         if not row.done
     ]
     stuck = {row.site_id for row in lists if not row.done} | {row.site_id for row in downloads}
     if stuck >= {row.site_id for row in lists}:
         causes = [f"{problem.site}: {problem.message}" for problem in problems]
-        causes += [f"{cycle.site_names[row.site_id]}: {row.ads:,} ads cannot be downloaded now" for row in downloads]
+        causes += [f"{context.site_names[row.site_id]}: {row.ads:,} ads cannot be downloaded now" for row in downloads]
         raise FreshcrawlError(
             "\n".join(["The backfill gets no further.", *causes, "The live cycles keep trying, as would another run."])
         )
-    backfills.finish_crawl(cycle, backfill)
+    backfills.finish_crawl(context, backfill)
     return problems

@@ -14,11 +14,11 @@ from crawler.config import clock
 from crawler.config.errors import FreshcrawlError
 from crawler.config.home import Home
 from crawler.config.region import Region
+from crawler.cycle.context import StepContext
+from crawler.cycle.counts import Counts
+from crawler.publishing.drift import has_drifted
+from crawler.publishing.publisher import Publisher, publishing, reindex_lock
 from crawler.stack.status import status
-from crawler.steps.counts import Counts
-from crawler.steps.cycle import Cycle
-from crawler.steps.publishing import Publisher, publishing, reindex_lock
-from crawler.steps.serving import has_drifted
 from crawler.storage import warc
 from crawler.storage.blobs import Blobs, Damaged, open_blobs
 from crawler.storage.db import Busy, Database, Row
@@ -51,8 +51,8 @@ def examine(home: Home, *, deep: bool = False) -> Iterator[Finding]:
         with open_database(home.db_url, "freshcrawl doctor") as db:
             yield _postgres(db)
             for row in db.rows("sites.regions"):
-                cycle = Cycle(home, Region(row.code, home.regions / row.code), db, {})
-                yield from _region(cycle, store.level == "ok", solr.level == "ok", deep)
+                context = StepContext(home, Region(row.code, home.regions / row.code), db, {})
+                yield from _region(context, store.level == "ok", solr.level == "ok", deep)
     except FreshcrawlError as error:
         yield Finding("fault", "Postgres", str(error))
 
@@ -107,31 +107,31 @@ def _postgres(db: Database) -> Finding:
     return Finding("ok", "Postgres", f"version {server.version}, schema {schema}, {_size(server.bytes)}, {connections}")
 
 
-def _region(cycle: Cycle, has_store: bool, has_solr: bool, deep: bool) -> Iterator[Finding]:
-    subject = f"{cycle.code} segments"
+def _region(context: StepContext, has_store: bool, has_solr: bool, deep: bool) -> Iterator[Finding]:
+    subject = f"{context.code} segments"
     try:
         if has_store:
-            yield from _segments(cycle, subject, deep)
+            yield from _segments(context, subject, deep)
     except FreshcrawlError as error:
         yield Finding("fault", subject, str(error), "Check the segment store.")
-    subject = f"{cycle.code} index"
+    subject = f"{context.code} index"
     try:
         if has_solr:
-            with publishing(cycle, Counts()) as publisher:  # no merge is half done while this is held
-                findings = list(_index(cycle, publisher, subject))
+            with publishing(context, Counts()) as publisher:  # no merge is half done while this is held
+                findings = list(_index(context, publisher, subject))
             yield from findings
     except FreshcrawlError as error:
         yield Finding(
-            "fault", subject, str(error), f"If Solr is well otherwise, run `freshcrawl reindex {cycle.code}`."
+            "fault", subject, str(error), f"If Solr is well otherwise, run `freshcrawl reindex {context.code}`."
         )
 
 
-def _segments(cycle: Cycle, subject: str, deep: bool) -> Iterator[Finding]:
-    rows, read, harmed, lost = cycle.db.rows("doctor.segments", region=cycle.code), 0, [], 0
+def _segments(context: StepContext, subject: str, deep: bool) -> Iterator[Finding]:
+    rows, read, harmed, lost = context.db.rows("doctor.segments", region=context.code), 0, [], 0
     for row in rows:
         whole = deep or read + row.bytes <= READ_PER_REGION
         read += row.bytes * whole
-        if row.needed and not _is_intact(cycle.blobs, row, whole) and (captures := _unreadable(cycle, row)):
+        if row.needed and not _is_intact(context.blobs, row, whole) and (captures := _unreadable(context, row)):
             harmed.append(row.name)
             lost += captures
     if harmed:
@@ -156,12 +156,12 @@ def _is_intact(blobs: Blobs, segment: Row, whole: bool) -> bool:
         return False
 
 
-def _unreadable(cycle: Cycle, segment: Row) -> int:
+def _unreadable(context: StepContext, segment: Row) -> int:
     """Damage to a part of the file that nothing points to does no harm."""
     data, lost = b"", 0
     with suppress(Damaged):
-        data = cycle.blobs.get(segment.name)
-    for start, length in cycle.db.rows("doctor.captures", id=segment.id):
+        data = context.blobs.get(segment.name)
+    for start, length in context.db.rows("doctor.captures", id=segment.id):
         try:
             warc.decode(data[start : start + length])
         except Damaged:
@@ -169,8 +169,8 @@ def _unreadable(cycle: Cycle, segment: Row) -> int:
     return lost
 
 
-def _index(cycle: Cycle, publisher: Publisher, subject: str) -> Iterator[Finding]:
-    db, solr, code = cycle.db, publisher.solr, cycle.code
+def _index(context: StepContext, publisher: Publisher, subject: str) -> Iterator[Finding]:
+    db, solr, code = context.db, publisher.solr, context.code
     reindex = f"Run `freshcrawl reindex {code}`."
     waiting_since = db.value("doctor.oldest_batch", region=code)
     if waiting_since and clock.now() - waiting_since > BATCH_IS_LATE:
@@ -194,7 +194,7 @@ def _index(cycle: Cycle, publisher: Publisher, subject: str) -> Iterator[Finding
         yield Finding("fault", subject, message, _SERVE)
     if recorded != db.row("documents.searchable", region=code):
         yield Finding("fault", subject, "Postgres's count of documents does not match its own ads", reindex)
-    elif has_drifted(cycle, publisher, collection):
+    elif has_drifted(context, publisher, collection):
         message = (
             f"Solr holds {documents:,} documents that differ from the {recorded.documents:,} on record in Postgres"
         )

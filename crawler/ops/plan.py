@@ -10,9 +10,9 @@ from crawler.config import clock
 from crawler.config.region import Region
 from crawler.config.site import Site
 from crawler.config.urls import host_of
-from crawler.ops.definitions import Definitions
+from crawler.ops.health.definitions import Definitions
 from crawler.ops.phrases import span
-from crawler.steps.walks import KNOWN_PAGES
+from crawler.scans.rules import KNOWN_PAGES
 from crawler.storage.db import Database, Row
 
 DAY_S = 86400.0

@@ -2,36 +2,36 @@
 
 from collections import defaultdict
 
-from crawler.classifier.copies import fingerprint, page_fingerprint, same_job
-from crawler.steps.counts import Counts
-from crawler.steps.cycle import Cycle
+from crawler.cycle.context import StepContext
+from crawler.cycle.counts import Counts
+from crawler.duplicates.match import fingerprint, page_fingerprint, same_job
 from crawler.storage.ads import CHUNK
+from crawler.storage.changes import Changes
 from crawler.storage.db import Row, as_ids
 from crawler.storage.documents import raw_fields
 from crawler.storage.keys import digest
-from crawler.storage.ledger import Ledger
 
 CANDIDATES_PER_BAND = 200
 
 
-def dedup(cycle: Cycle) -> Counts:
+def dedup(context: StepContext) -> Counts:
     """Regroup each batch's ads with their candidates, and add to the batch every ad whose document that changes."""
     counts = Counts()
-    for batch_id in cycle.db.values("batches.in_state", region=cycle.code, state="built", limit=None):
-        ids = sorted(set(cycle.db.value("batches.ad_ids", id=batch_id) or ()))
+    for batch_id in context.db.values("batches.in_state", region=context.code, state="built", limit=None):
+        ids = sorted(set(context.db.value("batches.ad_ids", id=batch_id) or ()))
         for start in range(0, len(ids), CHUNK):
-            with cycle.editing() as ledger:
-                touched = _regroup(cycle, ledger, ids[start : start + CHUNK], counts)
-                ledger.tx.run("batches.extend", id=batch_id, ids=as_ids(touched.difference(ids)))
-        cycle.db.run("batches.finish", id=batch_id)
+            with context.editing() as changes:
+                touched = _regroup(context, changes, ids[start : start + CHUNK], counts)
+                changes.tx.run("batches.extend", id=batch_id, ids=as_ids(touched.difference(ids)))
+        context.db.run("batches.finish", id=batch_id)
         counts.add("", "checked", len(ids))
     return counts
 
 
-def _regroup(cycle: Cycle, ledger: Ledger, ids: list[int], counts: Counts) -> set[int]:
+def _regroup(context: StepContext, changes: Changes, ids: list[int], counts: Counts) -> set[int]:
     """Returns the ads whose group changed, or whose group holds a changed ad."""
-    tx = ledger.tx
-    _refresh_sketches(cycle, ids)
+    tx = changes.tx
+    _refresh_sketches(context, ids)
     # The other members of a changed ad's group may now belong elsewhere, so they seek candidates too.
     moving = {row.id: row for row in tx.rows("dedup.members", ids=as_ids(ids))}
     bands = as_ids({band for row in moving.values() for band in row.bands or ()})
@@ -41,19 +41,19 @@ def _regroup(cycle: Cycle, ledger: Ledger, ids: list[int], counts: Counts) -> se
     changed = [row for row in ads.values() if winners.get(row.id) != row.copy_of]
     tx.write("dedup.save_winners", ({"id": row.id, "copy_of": winners.get(row.id)} for row in changed))
     touched = {winners[ad_id] for ad_id in ids if ad_id in winners}
-    for ad in ledger.ads.load(row.id for row in changed):
+    for ad in changes.ads.load(row.id for row in changed):
         was, now = ads[ad.id].copy_of, winners.get(ad.id)
         touched.update(filter(None, (ad.id, was, now)))
         if now:
-            ledger.note(ad, "copy", f"of {ads[now].url}")
-            counts.add(cycle.site_names[ad.site_id], "copies")
+            changes.note(ad, "copy", f"of {ads[now].url}")
+            counts.add(context.site_names[ad.site_id], "copies")
         elif ad.state == "live":
-            ledger.note(ad, "no longer a copy")
+            changes.note(ad, "no longer a copy")
     return touched
 
 
-def _refresh_sketches(cycle: Cycle, ids: list[int]) -> None:
-    tx, salt = cycle.db, digest(cycle.code.encode())  # regions share the table, and must not share bands
+def _refresh_sketches(context: StepContext, ids: list[int]) -> None:
+    tx, salt = context.db, digest(context.code.encode())  # regions share the table, and must not share bands
     stored = {row.ad_id: (row.bands, bytes(row.sketch)) for row in tx.rows("dedup.sketches", ids=as_ids(ids))}
     wanted = {}
     for row in tx.rows("dedup.texts", ids=as_ids(ids)):

@@ -5,44 +5,46 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from crawler.config import clock
-from crawler.steps import lanes, network, removals
-from crawler.steps.ad_visits import AdVisits
+from crawler.cycle import child as network
+from crawler.cycle.context import StepContext
+from crawler.cycle.counts import Counts
+from crawler.cycle.recorder import Recorder
+from crawler.lifecycle import removals
+from crawler.lifecycle.on_fetch import AdUpdater
+from crawler.linkcrawl.frontier import shorten_paths
+from crawler.linkcrawl.updatedb import CrawlDbUpdater
+from crawler.sources import host_queues as lanes
+from crawler.sources.pages import FetchItem, FetchResult
 from crawler.steps.classify import classify_pending
-from crawler.steps.counts import Counts
-from crawler.steps.cycle import Cycle
-from crawler.steps.frontier import shorten_paths
-from crawler.steps.page_visits import PageVisits
-from crawler.steps.recorder import Recorder
-from crawler.steps.visits import Target, Visit
 from crawler.storage.ads import CHUNK
+from crawler.storage.changes import Changes
 from crawler.storage.db import Row
-from crawler.storage.ledger import Ledger
 from crawler.storage.reasons import PAST_VALID_THROUGH
 
 if TYPE_CHECKING:
     from crawler.fetching.fetcher import Fetcher
 
 
-def fetch(cycle: Cycle) -> Counts:
+def fetch(context: StepContext) -> Counts:
     """Recheck live ads and fetch seeds and link crawls; classify what changed, and close what is gone."""
-    counts = network.in_child(cycle, _fetch) if lanes.find_lanes(cycle, "crawldb.lanes") else Counts()
-    removals.decide(cycle, counts)
-    classify_pending(cycle, counts)
-    _close_expired(cycle, counts)
+    counts = network.in_child(context, _fetch) if lanes.find_lanes(context, "crawldb.lanes") else Counts()
+    removals.decide(context, counts)
+    classify_pending(context, counts)
+    _close_expired(context, counts)
     return counts
 
 
-async def _fetch(cycle: Cycle, fetcher: "Fetcher") -> Counts:
-    recorder = Recorder(cycle, "fetch", _record)
-    phases: list[lanes.Phase] = [(cycle.region.background.total_seconds(), partial(_targets, cycle))]
-    found = lanes.find_lanes(cycle, "crawldb.lanes")
-    return await recorder.run(lanes.host_workers(cycle, fetcher, recorder, found, phases))
+async def _fetch(context: StepContext, fetcher: "Fetcher") -> Counts:
+    recorder = Recorder(context, "fetch", _record)
+    phases: list[lanes.Phase] = [(context.region.background.total_seconds(), partial(_targets, context))]
+    found = lanes.find_lanes(context, "crawldb.lanes")
+    return await recorder.run(lanes.host_workers(context, fetcher, recorder, found, phases))
 
 
-def _targets(cycle: Cycle, lane: Row) -> Iterator[Target]:
-    site, after = cycle.sites[lane.site_id], 0
+def _targets(context: StepContext, lane: Row) -> Iterator[FetchItem]:
+    site, after = context.sites[lane.site_id], 0
     where = {"site_id": lane.site_id, "host_id": lane.host_id, "limit": lanes.TARGETS_AT_A_TIME}
-    while rows := cycle.db.rows("crawldb.next", **where, after=after, now=clock.now()):
+    while rows := context.db.rows("crawldb.next", **where, after=after, now=clock.now()):
         after = rows[-1].rank
         for row in rows:
             if row.wanted:
@@ -50,7 +52,7 @@ def _targets(cycle: Cycle, lane: Row) -> Iterator[Target]:
                 etag, modified = (row.etag, row.last_modified) if row.state == "live" else (None, None)
                 interval_s = site.recheck.total_seconds() if row.interval_s is None else row.interval_s
                 datum = {"status": row.status, "score": row.score, "retries": row.retries, "interval_s": interval_s}
-                yield Target(
+                yield FetchItem(
                     site,
                     lane.site_id,
                     row.url,
@@ -65,20 +67,20 @@ def _targets(cycle: Cycle, lane: Row) -> Iterator[Target]:
                 )
 
 
-def _record(cycle: Cycle, ledger: Ledger, visits: list[Visit], counts: Counts) -> None:
-    AdVisits(ledger, [visit for visit in visits if visit.target.site.frontpage], counts).record()
-    pages = PageVisits(ledger, [visit for visit in visits if not visit.target.site.frontpage], counts)
+def _record(context: StepContext, changes: Changes, visits: list[FetchResult], counts: Counts) -> None:
+    AdUpdater(changes, [visit for visit in visits if visit.target.site.frontpage], counts).record()
+    pages = CrawlDbUpdater(changes, [visit for visit in visits if not visit.target.site.frontpage], counts)
     pages.record()
     for site_id, ids in pages.closer.items():
-        ledger.afterwards(partial(shorten_paths, ledger.tx, site_id, cycle.sites[site_id].depth, ids))
+        changes.afterwards(partial(shorten_paths, changes.tx, site_id, context.sites[site_id].depth, ids))
     for visit in visits:
-        ledger.later("crawldb.fetched", id=visit.target.entry_id)
+        changes.later("crawldb.fetched", id=visit.target.entry_id)
 
 
-def _close_expired(cycle: Cycle, counts: Counts) -> None:
-    where = {"region": cycle.code, "site_ids": cycle.all_site_ids, "limit": CHUNK}
-    while ids := cycle.db.values("ads.expired", **where, now=clock.now()):
-        with cycle.editing() as ledger:
-            for ad in ledger.ads.load(ids):
-                if ad.valid_through and ad.valid_through <= ledger.now:
-                    counts.add(cycle.site_names[ad.site_id], "closed", ledger.end(ad, "closed", PAST_VALID_THROUGH))
+def _close_expired(context: StepContext, counts: Counts) -> None:
+    where = {"region": context.code, "site_ids": context.all_site_ids, "limit": CHUNK}
+    while ids := context.db.values("ads.expired", **where, now=clock.now()):
+        with context.editing() as changes:
+            for ad in changes.ads.load(ids):
+                if ad.valid_through and ad.valid_through <= changes.now:
+                    counts.add(context.site_names[ad.site_id], "closed", changes.end(ad, "closed", PAST_VALID_THROUGH))

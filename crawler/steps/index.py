@@ -1,8 +1,8 @@
 """Step 7: gather the ads whose document must be added, changed or deleted."""
 
 from crawler.config import clock
-from crawler.steps.counts import Counts
-from crawler.steps.cycle import Cycle
+from crawler.cycle.context import StepContext
+from crawler.cycle.counts import Counts
 from crawler.storage.ads import Queue
 from crawler.storage.db import as_ids
 
@@ -11,23 +11,23 @@ ANCHORS_PER_CYCLE = 200
 """Each new ad links to ten or so "similar jobs". Indexing them all again would cost ten times what the ad does."""
 
 
-def index(cycle: Cycle) -> Counts:
+def index(context: StepContext) -> Counts:
     """Build batches of ad ids, new ads first. merge_index reads the documents when it sends them."""
     counts = Counts()
-    while _build(cycle, "index", BATCH, counts) == BATCH:
+    while _build(context, "index", BATCH, counts) == BATCH:
         pass
-    _build(cycle, "anchors", ANCHORS_PER_CYCLE, counts)
+    _build(context, "anchors", ANCHORS_PER_CYCLE, counts)
     return counts
 
 
-def _build(cycle: Cycle, queue: Queue, limit: int, counts: Counts) -> int:
-    with cycle.db.writing(cycle.code) as tx:
-        rows = tx.rows("batches.take", region=cycle.code, queue=queue, limit=limit)
+def _build(context: StepContext, queue: Queue, limit: int, counts: Counts) -> int:
+    with context.db.writing(context.code) as tx:
+        rows = tx.rows("batches.take", region=context.code, queue=queue, limit=limit)
         if rows:
             # Anchor texts play no part in telling copies, so dedup has nothing to do for those.
             state = "built" if queue == "index" else "finished"
-            tx.run("batches.add", region=cycle.code, state=state, ids=as_ids(row.id for row in rows), now=clock.now())
+            tx.run("batches.add", region=context.code, state=state, ids=as_ids(row.id for row in rows), now=clock.now())
             counts.add("", "batches")
     for row in rows:
-        counts.add(cycle.site_names[row.site_id], "batched")
+        counts.add(context.site_names[row.site_id], "batched")
     return len(rows)

@@ -5,9 +5,9 @@ from collections import defaultdict
 import orjson
 
 from crawler.config.site import Site
-from crawler.steps.counts import Counts
-from crawler.steps.cycle import Cycle
-from crawler.steps.frontier import shorten_paths
+from crawler.cycle.context import StepContext
+from crawler.cycle.counts import Counts
+from crawler.linkcrawl.frontier import shorten_paths
 from crawler.storage.ads import enqueue
 from crawler.storage.db import Row, as_ids
 from crawler.storage.keys import address, url_key
@@ -26,35 +26,35 @@ Edges = dict[int, list[str]]
 """One page's anchor texts, by the key of their target."""
 
 
-def linkdb(cycle: Cycle) -> Counts:
+def linkdb(context: StepContext) -> Counts:
     """Replace each new page's links, and have the pages whose anchor texts changed indexed again."""
     counts, after = Counts(), 0
-    inverter = _Inverter(cycle, counts)
-    while cycle.db.value("linkdb.has_outlinks", region=cycle.code, after=after):
-        with cycle.db.writing(cycle.code) as tx:
-            pages = tx.rows("linkdb.take_outlinks", region=cycle.code, after=after, limit=PAGES_AT_A_TIME)
+    inverter = _Inverter(context, counts)
+    while context.db.value("linkdb.has_outlinks", region=context.code, after=after):
+        with context.db.writing(context.code) as tx:
+            pages = tx.rows("linkdb.take_outlinks", region=context.code, after=after, limit=PAGES_AT_A_TIME)
             after = max((page.ad_id for page in pages), default=after)
-            inverter.invert([page for page in pages if page.site_id in cycle.site_names])
-            _pass_on_hops(cycle, pages)
+            inverter.invert([page for page in pages if page.site_id in context.site_names])
+            _pass_on_hops(context, pages)
     return counts
 
 
-def _pass_on_hops(cycle: Cycle, pages: list[Row]) -> None:
+def _pass_on_hops(context: StepContext, pages: list[Row]) -> None:
     """A page may have come closer to a seed while its links were not yet in the linkdb."""
     for site_id in {page.site_id for page in pages}:
-        if (site := cycle.sites.get(site_id)) and site.frontpage is None:
+        if (site := context.sites.get(site_id)) and site.frontpage is None:
             ids = as_ids(page.ad_id for page in pages if page.site_id == site_id)
-            shorten_paths(cycle.db, site_id, site.depth, set(cycle.db.values("crawldb.entries_of_ads", ids=ids)))
+            shorten_paths(context.db, site_id, site.depth, set(context.db.values("crawldb.entries_of_ads", ids=ids)))
 
 
-def owner_of(cycle: Cycle, url: str, first: Site | None = None) -> Site:
-    sites = (*filter(None, [first]), *cycle.sites.values())
+def owner_of(context: StepContext, url: str, first: Site | None = None) -> Site:
+    sites = (*filter(None, [first]), *context.sites.values())
     return next((site for site in sites if site.origins.allows(url)), ELSEWHERE)
 
 
 class _Inverter:
-    def __init__(self, cycle: Cycle, counts: Counts) -> None:
-        self._cycle = cycle
+    def __init__(self, context: StepContext, counts: Counts) -> None:
+        self._context = context
         self._counts = counts
         self._owners: dict[tuple[int, str], Site] = {}
         self._keys: defaultdict[int, dict[str, int | None]] = defaultdict(dict)
@@ -63,12 +63,12 @@ class _Inverter:
     def _key(self, site_id: int, link: str) -> int | None:
         origin = (site_id, link[: link.find("/", 8)])
         if origin not in self._owners:
-            self._owners[origin] = owner_of(self._cycle, link, self._cycle.sites.get(site_id))
+            self._owners[origin] = owner_of(self._context, link, self._context.sites.get(site_id))
         site = self._owners[origin]
         url = address(site, site.secrets.reveal(link))
         if url is None or site.urls.rejects(url):
             return None
-        key = url_key(self._cycle.code, site, url)
+        key = url_key(self._context.code, site, url)
         self._urls[key] = url
         return key
 
@@ -87,7 +87,7 @@ class _Inverter:
         return edges
 
     def invert(self, pages: list[Row]) -> None:
-        cycle, tx = self._cycle, self._cycle.db
+        context, tx = self._context, self._context.db
         if sum(map(len, self._keys.values())) > MAX_REMEMBERED_LINKS:
             self._keys.clear()
             self._urls.clear()
@@ -104,15 +104,15 @@ class _Inverter:
         self._add(changed, dict(tx.rows("linkdb.inlink_counts", keys=touched)))
         after = dict(tx.rows("linkdb.anchors", keys=watched))
         stale = [row for row in indexed if before[row.key] != after[row.key]]
-        enqueue(tx, cycle.code, "index", {row.id for row in stale if row.kind == "links"})
-        enqueue(tx, cycle.code, "anchors", {row.id for row in stale if row.kind != "links"})
+        enqueue(tx, context.code, "index", {row.id for row in stale if row.kind == "links"})
+        enqueue(tx, context.code, "anchors", {row.id for row in stale if row.kind != "links"})
         for page in pages:
-            self._counts.add(cycle.site_names[page.site_id], "pages_inverted")
+            self._counts.add(context.site_names[page.site_id], "pages_inverted")
 
     def _add(self, changed: list[tuple[Row, Edges]], inlinks: dict[int, int]) -> None:
         links, grown = [], set()
         for page, edges in changed:
-            site = self._cycle.sites.get(page.site_id)
+            site = self._context.sites.get(page.site_id)
             cap = MAX_INLINKS_FROM_PAGES if site and site.frontpage is None else MAX_INLINKS_FROM_ADS
             for key, anchors in edges.items():
                 if (count := inlinks.get(key, 0)) < cap:
@@ -120,5 +120,5 @@ class _Inverter:
                     grown.add(key)
                     links.append({"target": key, "source": page.ad_id, "anchors": anchors})
         targets = ({"key": key, "inlinks": inlinks[key], "url": self._urls[key]} for key in sorted(grown))
-        self._cycle.db.write("linkdb.save_targets", targets, region=self._cycle.code)
-        self._counts.add("", "links", self._cycle.db.write("linkdb.add_links", links))
+        self._context.db.write("linkdb.save_targets", targets, region=self._context.code)
+        self._counts.add("", "links", self._context.db.write("linkdb.add_links", links))

@@ -14,10 +14,10 @@ from crawler.config.errors import BrokenFile, FreshcrawlError
 from crawler.config.home import Home
 from crawler.config.region import Region
 from crawler.config.regions import load_region, region_codes
-from crawler.steps.counts import Counts
-from crawler.steps.cycle import Cycle, Worker
+from crawler.cycle.context import StepContext, Worker
+from crawler.cycle.counts import Counts
+from crawler.lifecycle import on_site_change as sites
 from crawler.steps.order import STEPS
-from crawler.storage import sites
 from crawler.storage.db import Database, DatabaseUnavailable, as_ids, as_json
 from crawler.storage.migrations import open_database
 
@@ -49,9 +49,9 @@ def read_region(home: Home, code: str) -> Region:
 
 
 @contextmanager
-def open_cycle(home: Home, region: Region, purpose: str) -> Iterator[Cycle]:
+def open_context(home: Home, region: Region, purpose: str) -> Iterator[StepContext]:
     with open_database(home.db_url, f"freshcrawl {purpose}") as db:
-        yield Cycle(home, region, db, sites.sync(db, region, clock.now()))
+        yield StepContext(home, region, db, sites.sync(db, region, clock.now()))
 
 
 def step_lock(region: str, step: str, worker: Worker | None = None) -> str:
@@ -71,13 +71,13 @@ def run_cycle(
     """`name` joins the steps that separate processes run into one cycle."""
     name = name or uuid.uuid4().hex
     results = []
-    with open_cycle(home, region, f"cycle {name[:24]}") as cycle:
-        _introduce_other_regions(home, cycle.db)
-        row = cycle.db.row("runs.join_cycle", region=region.code, name=name, now=clock.now())
+    with open_context(home, region, f"cycle {name[:24]}") as context:
+        _introduce_other_regions(home, context.db)
+        row = context.db.row("runs.join_cycle", region=region.code, name=name, now=clock.now())
         for step in steps:
             # Each step gets a cycle of its own, since what that caches may have changed in the step before.
             share = worker if worker and step in _NETWORK_STEPS else Worker()
-            fresh = replace(cycle, started_at=row.started_at, worker=share, top_n=top_n)
+            fresh = replace(context, started_at=row.started_at, worker=share, top_n=top_n)
             results.append(_run_step(fresh, row.id, step))
     return results
 
@@ -90,10 +90,10 @@ def _introduce_other_regions(home: Home, db: Database) -> None:
 
 
 @contextmanager
-def _turn(cycle: Cycle, step: str) -> Iterator[None]:
+def _turn(context: StepContext, step: str) -> Iterator[None]:
     """The workers of a step run side by side, but not beside a run of the whole step."""
-    db, whole = cycle.db, step_lock(cycle.code, step)
-    if cycle.worker.count == 1:
+    db, whole = context.db, step_lock(context.code, step)
+    if context.worker.count == 1:
         with db.lock(whole):
             yield
         return
@@ -101,40 +101,40 @@ def _turn(cycle: Cycle, step: str) -> Iterator[None]:
         log.info("Waiting for %s, held by %s.", whole, db.value("session.lock_holder", name=whole) or "another process")
         db.run("runs.share_lock", name=whole)
     try:
-        with db.lock(step_lock(cycle.code, step, cycle.worker)):
+        with db.lock(step_lock(context.code, step, context.worker)):
             yield
     finally:
         with suppress(DatabaseUnavailable):
             db.run("runs.unshare_lock", name=whole)
 
 
-def _run_step(cycle: Cycle, cycle_id: int, name: str) -> StepResult:
+def _run_step(context: StepContext, cycle_id: int, name: str) -> StepResult:
     counts, error = Counts(), None
-    with _turn(cycle, name):
-        run_id = cycle.db.value("runs.start_step", cycle_id=cycle_id, step=name, now=clock.now())
+    with _turn(context, name):
+        run_id = context.db.value("runs.start_step", cycle_id=cycle_id, step=name, now=clock.now())
         started = monotonic()
         try:
-            counts = getattr(importlib.import_module(f"crawler.steps.{name}"), name)(cycle)
+            counts = getattr(importlib.import_module(f"crawler.steps.{name}"), name)(context)
         except DatabaseUnavailable:
             raise
         except FreshcrawlError as failure:
             error = str(failure)
         except Exception as failure:
-            log.exception("%s %s crashed", cycle.code, name)
+            log.exception("%s %s crashed", context.code, name)
             error = f"{type(failure).__name__}: {failure}"
         result = StepResult(name, round(monotonic() - started, 3), counts, error and error.replace("\0", ""))
-        _record(cycle, run_id, result)
-    summarise(cycle.code, result)
+        _record(context, run_id, result)
+    summarise(context.code, result)
     return result
 
 
-def _record(cycle: Cycle, run_id: int, result: StepResult) -> None:
+def _record(context: StepContext, run_id: int, result: StepResult) -> None:
     counts = result.counts
-    cycle.db.run(
+    context.db.run(
         "runs.finish_step", id=run_id, seconds=result.seconds, counts=as_json(counts.total), error=result.error
     )
-    per_site = ({"site_id": cycle.site_ids[site], "counts": found} for site, found in counts.sites.items() if site)
-    cycle.db.write("runs.add_site_counts", per_site, step=result.name, now=clock.now())
+    per_site = ({"site_id": context.site_ids[site], "counts": found} for site, found in counts.sites.items() if site)
+    context.db.write("runs.add_site_counts", per_site, step=result.name, now=clock.now())
 
 
 def summarise(region: str, result: StepResult) -> None:
@@ -160,11 +160,11 @@ def run_until_idle(home: Home, region: Region) -> list[StepResult]:
     earlier: set[object] = set()
     last_round, stalled = False, 0
     while True:
-        with open_cycle(home, region, "run") as cycle:
-            backlog, wait = _backlog(cycle, times)
+        with open_context(home, region, "run") as context:
+            backlog, wait = _backlog(context, times)
             if backlog is None and not last_round:
                 last_round, times["arrived_by"] = True, clock.now()
-                backlog, wait = _backlog(cycle, times)
+                backlog, wait = _backlog(context, times)
         if backlog is None:
             return results
         stalled = stalled + 1 if backlog in earlier else 0
@@ -180,11 +180,11 @@ def run_until_idle(home: Home, region: Region) -> list[StepResult]:
         results = results + latest
 
 
-def _backlog(cycle: Cycle, times: dict[str, datetime]) -> tuple[object, timedelta]:
+def _backlog(context: StepContext, times: dict[str, datetime]) -> tuple[object, timedelta]:
     """A value that changes as the backlog gets done, or None; and how long the hosts want to be left alone."""
-    asked = {"site_ids": as_ids(cycle.fetchable), "longest_wait": _LONGEST_WAIT, "now": clock.now()}
-    parts = cycle.db.row("runs.backlog", region=cycle.code, failures=_HOST_IS_DOWN, **asked, **times)
+    asked = {"site_ids": as_ids(context.fetchable), "longest_wait": _LONGEST_WAIT, "now": clock.now()}
+    parts = context.db.row("runs.backlog", region=context.code, failures=_HOST_IS_DOWN, **asked, **times)
     if all(part is None for part in parts):
         return None, timedelta()
-    wait = min(cycle.db.value("runs.longest_wait", **asked), _LONGEST_WAIT)
-    return (*parts, cycle.db.value("runs.run_pages", **asked)), wait
+    wait = min(context.db.value("runs.longest_wait", **asked), _LONGEST_WAIT)
+    return (*parts, context.db.value("runs.run_pages", **asked)), wait

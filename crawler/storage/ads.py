@@ -25,7 +25,7 @@ class Priority(IntEnum):
 
 @dataclass(slots=True)
 class Ad:
-    """The columns of the table `ads`, which explains them. Change one only through a Ledger."""
+    """The columns of the table `ads`, which explains them. Change one only through a Changes."""
 
     id: int
     site_id: int

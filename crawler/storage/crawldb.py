@@ -24,7 +24,7 @@ class Status(IntEnum):
 
 @dataclass(slots=True)
 class CrawlEntry:
-    """The columns of the table `crawldb`. Change one only through a Ledger."""
+    """The columns of the table `crawldb`. Change one only through a Changes."""
 
     id: int
     site_id: int

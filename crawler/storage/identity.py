@@ -3,22 +3,22 @@
 from functools import partial
 
 from crawler.storage.ads import Ad
-from crawler.storage.ledger import Ledger
+from crawler.storage.changes import Changes
 from crawler.storage.reasons import SAME_PAGE
 
 
-def absorb(ledger: Ledger, kept: Ad, dropped: Ad) -> None:
+def absorb(changes: Changes, kept: Ad, dropped: Ad) -> None:
     """The dropped row closes for good, and its keys and listings lead to the kept one."""
-    # Pair by pair, since the kept one may be dropped in turn before the ledger is saved.
-    ledger.afterwards(partial(_hand_over, ledger, kept, dropped))
-    ledger.end(dropped, "closed", SAME_PAGE + kept.url)
+    # Pair by pair, since the kept one may be dropped in turn before the changes is saved.
+    changes.afterwards(partial(_hand_over, changes, kept, dropped))
+    changes.end(dropped, "closed", SAME_PAGE + kept.url)
     kept.absent, dropped.absent = kept.absent and dropped.absent, True
     if kept.state != "live" and kept.entry_id is not None:
-        ledger.hurry(kept.entry_id)
+        changes.hurry(kept.entry_id)
 
 
-def _hand_over(ledger: Ledger, kept: Ad, dropped: Ad) -> None:
-    ledger.tx.write("ads.absorb", [{"kept": kept.id, "dropped": dropped.id}])
+def _hand_over(changes: Changes, kept: Ad, dropped: Ad) -> None:
+    changes.tx.write("ads.absorb", [{"kept": kept.id, "dropped": dropped.id}])
 
 
 def is_absorbed(ad: Ad) -> bool:

@@ -9,11 +9,13 @@ from zoneinfo import ZoneInfo
 import pytest
 import yaml
 
+from crawler.backfill import records as backfills
+from crawler.backfill import replay
+from crawler.backfill.compare import ReplayComparer
 from crawler.config import clock
 from crawler.config.bundled import bundled
 from crawler.ops import backfill
-from crawler.steps import backfills, replay, runner
-from crawler.steps.versions import Versions
+from crawler.steps import runner
 from tests.support.stack import eventually
 from tests.support.stored import segment_files
 
@@ -24,13 +26,13 @@ HONG_KONG = ZoneInfo("Asia/Hong_Kong")
 
 
 def drive(region, scope=ALL_TIME, how=backfill.run):
-    with runner.open_cycle(region.project.home, region.load(), "test") as cycle:
-        return how(cycle, scope, lambda *_: None)
+    with runner.open_context(region.project.home, region.load(), "test") as context:
+        return how(context, scope, lambda *_: None)
 
 
 def record(region, scope=ALL_TIME):
-    with runner.open_cycle(region.project.home, region.load(), "test") as cycle:
-        backfills.record(cycle, scope)
+    with runner.open_context(region.project.home, region.load(), "test") as context:
+        backfills.record(context, scope)
 
 
 def stored(project):
@@ -190,10 +192,10 @@ def test_a_replay_is_time_boxed_and_never_overwrites_what_a_live_cycle_wrote(pro
     region.run_cycle(*EXTRACT)
     region.add_site("jobs", board.definition(linkpage={"fields": {"heading": "h1"}}))
     record(region)
-    read = Versions.of
+    read = ReplayComparer.of
 
     def read_then_lose_the_race(self, ids):
-        monkeypatch.setattr(Versions, "of", read)
+        monkeypatch.setattr(ReplayComparer, "of", read)
         versions = read(self, ids)
         board.edit(ads[1], title="Edited meanwhile")
         board.close(ads[2])
@@ -203,7 +205,7 @@ def test_a_replay_is_time_boxed_and_never_overwrites_what_a_live_cycle_wrote(pro
         region.configure(background=0)
         return versions
 
-    monkeypatch.setattr(Versions, "of", read_then_lose_the_race)
+    monkeypatch.setattr(ReplayComparer, "of", read_then_lose_the_race)
     region.configure(background=0)
 
     assert [region.run_cycle("classify")["classify"]["replayed"] for _ in range(4)] == [1, 4, 4, 0]
@@ -228,9 +230,9 @@ def test_a_killed_replay_resumes_and_starts_over_only_if_the_files_changed(proje
             if until and done >= until:
                 raise KeyboardInterrupt
 
-        with runner.open_cycle(project.home, region.load(), "test") as cycle:
+        with runner.open_context(project.home, region.load(), "test") as context:
             try:
-                backfill.run(cycle, ALL_TIME, progress)
+                backfill.run(context, ALL_TIME, progress)
             except KeyboardInterrupt:
                 assert region.run_cycle("write_urls").errors == {}
         return seen[0]
@@ -248,9 +250,9 @@ def test_recorded_intervals_merge_in_any_order_until_their_replay_begins(project
         start = datetime(2026, 3, 8, tzinfo=UTC) + number * timedelta(minutes=5)
         return backfills.Scope("replay", start, start + timedelta(minutes=5))
 
-    with runner.open_cycle(project.home, region.load(), "test") as cycle:
+    with runner.open_context(project.home, region.load(), "test") as context:
         for number in [*range(0, 288, 2), *range(285, 0, -2), 5, 400]:
-            backfills.record(cycle, interval(number))
+            backfills.record(context, interval(number))
     last = interval(287)
     window = (f"--from={last.starts.isoformat()}", f"--to={last.ends.isoformat()}")
     project.cli("backfill", *window, "--mode=replay", "--record-only", "hk")

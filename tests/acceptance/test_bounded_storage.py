@@ -39,9 +39,9 @@ def test_merging_keeps_exactly_the_needed_captures_in_valid_files(project, board
     )
     assert (checked.returncode, checked.stdout.count(b"digest pass")) == (0, 6)
     ids = dict(project.sql("SELECT url, id FROM ads"))
-    with runner.open_cycle(project.home, region.load(), "test") as cycle:
-        places = segments.places(cycle.db, "good", ids.values())
-        pages = {url: places[ad_id][0].read(cycle.blobs).page for url, ad_id in ids.items()}
+    with runner.open_context(project.home, region.load(), "test") as context:
+        places = segments.places(context.db, "good", ids.values())
+        pages = {url: places[ad_id][0].read(context.blobs).page for url, ad_id in ids.items()}
     assert all(page.url == url for url, page in pages.items())
     assert b"A new text" in pages[edited.url].body
     assert b"Back soon" not in pages[failing.url].body
@@ -50,17 +50,17 @@ def test_merging_keeps_exactly_the_needed_captures_in_valid_files(project, board
 def test_only_a_full_tier_is_merged_and_orphans_and_old_history_go(project, board, region):
     board.post()
     region.run_cycle(*CRAWL)
-    with runner.open_cycle(project.home, region.load(), "test") as cycle:
-        member = segments.places(cycle.db, "good", [1])[1][0]
-        member = cycle.blobs.get(member.name, member.start, member.length)
+    with runner.open_context(project.home, region.load(), "test") as context:
+        member = segments.places(context.db, "good", [1])[1][0]
+        member = context.blobs.get(member.name, member.start, member.length)
 
         def store(first_owner, copies, sealed=True):
             segment = segments.Segment()
             pointers = {("entry", first_owner + n): (segment.add(member),) for n in range(copies)}
-            segment.store(cycle.db, cycle.blobs, "hk", "fetch", clock.now())
+            segment.store(context.db, context.blobs, "hk", "fetch", clock.now())
             if sealed:
-                segment.seal(cycle.db, clock.now())
-                segments.point(cycle.db, pointers)
+                segment.seal(context.db, clock.now())
+                segments.point(context.db, pointers)
 
         before = set(segment_files(project))
         store(10_000, merge_segments.SMALLEST_TIER // len(member) + 1)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from crawler.demo.board import Board
 from crawler.demo.texts import write_ad
-from crawler.steps.forgetting import forget
+from crawler.ops.forget import forget
 
 EXAMPLES = int(os.environ.get("MODEL_EXAMPLES", 1))
 SITES = {"plain": 1, "tracking": 0, "api": 0}

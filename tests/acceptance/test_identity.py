@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import timedelta
 
 from crawler.config import clock
-from crawler.ops.why import explain
+from crawler.ops.why.lookup import explain
 from crawler.storage.solr.collections import Solr
 from tests.support.lifecycle import CRAWL, DAY, SWEEP, live_urls
 

@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 
 from crawler.config import clock
-from crawler.ops.readers import crawldb, linkdb
-from crawler.ops.readers.source import open_source
+from crawler.nutch.readers import crawldb, linkdb
+from crawler.nutch.readers.source import open_source
 from crawler.steps import runner
 from crawler.storage.solr.search import Query, search
 from tests.support.website import Website

@@ -9,10 +9,10 @@ import yaml
 
 from crawler.config.bundled import bundled
 from crawler.demo.board import Board
-from crawler.ops.nutch.dump import Dump
+from crawler.nutch.importer.dump import Dump
 from tests.support.project import Project, wipe_solr
 
-NUTCH = Path(__file__).parents[1] / "nutch_dump"
+NUTCH = Path(__file__).parents[1] / "data" / "nutch"
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from crawler.ops.nutch.dump import Dump
+from crawler.nutch.importer.dump import Dump
 from tests.support.website import Website
 
-NUTCH = Path(__file__).parents[1] / "nutch_crawl"
+NUTCH = Path(__file__).parents[1] / "data" / "nutch"
 SECTIONS = ["Content", "Crawl Generate", "Crawl Fetch", "Crawl Parse", "ParseData", "ParseText"]
 
 

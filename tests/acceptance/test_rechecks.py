@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from crawler.config import clock
 from crawler.demo.server import Reply
-from crawler.ops.why import explain
+from crawler.ops.why.lookup import explain
 from tests.support.lifecycle import CRAWL, DAY, RECHECK, SWEEP, live_fields, live_urls, redirect
 from tests.support.shared_data import SHARED_DATA, needs_shared_data
 

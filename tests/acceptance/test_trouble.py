@@ -4,8 +4,9 @@ import time
 from datetime import timedelta
 
 from crawler.demo.server import Reply
-from crawler.ops.why import explain
-from crawler.steps import list_pages, visits
+from crawler.ops.why.lookup import explain
+from crawler.sources import lists as list_pages
+from crawler.sources import pages as visits
 from tests.support.lifecycle import CRAWL, DAY, RECHECK, SWEEP, live_fields, live_urls
 from tests.support.shared_data import SHARED_DATA, needs_shared_data
 

@@ -6,8 +6,8 @@ import pytest
 
 from crawler.config.errors import UsageError
 from crawler.demo.server import Reply
-from crawler.ops.why import explain
-from crawler.steps import forgetting
+from crawler.ops import forget as forgetting
+from crawler.ops.why.lookup import explain
 from crawler.storage.solr.collections import Solr
 from tests.support.stored import stored_pages
 

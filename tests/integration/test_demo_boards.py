@@ -10,7 +10,6 @@ from datetime import timedelta
 import pytest
 import requests
 
-from crawler.classifier.copies import fingerprint, same_job
 from crawler.config import clock
 from crawler.config.bundled import bundled
 from crawler.config.home import Home
@@ -18,6 +17,7 @@ from crawler.config.regions import load_region
 from crawler.demo.__main__ import _open_boards
 from crawler.demo.server import Server
 from crawler.demo.timeline import LIVE, SITES, Timeline
+from crawler.duplicates.match import fingerprint, same_job
 from crawler.stack.network import free_ports
 from tests.support.demo_reader import crawl
 

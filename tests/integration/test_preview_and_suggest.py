@@ -9,9 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from crawler.authoring.saved import check_saved
 from crawler.config.home import Home
 from crawler.config.regions import load_region
-from crawler.extraction.saved import check_saved
 
 TITLES = ["Welder [/b]", "Senior Accountant", "Bus Driver"]
 SECRET = "s3cr3t/key"

@@ -5,11 +5,12 @@ from datetime import timedelta
 
 import pytest
 
+from crawler.cycle.counts import Counts
 from crawler.ops import doctor
-from crawler.steps import runner, serving
-from crawler.steps.counts import Counts
-from crawler.steps.publishing import Publisher
-from crawler.steps.reindexing import reindex
+from crawler.publishing import drift as serving
+from crawler.publishing.publisher import Publisher
+from crawler.publishing.reindex import reindex
+from crawler.steps import runner
 from crawler.storage.migrations import open_database
 from crawler.storage.solr.collections import Solr, SolrError
 from tests.support.project import wipe_solr
@@ -27,14 +28,14 @@ def solr(project):
 def serve(project):
     counts = Counts()
     with open_database(project.home.db_url) as db:
-        for cycle in serving.stored_cycles(project.home, db):
-            counts.update(serving.serve(cycle))
+        for context in serving.stored_cycles(project.home, db):
+            counts.update(serving.serve(context))
     return counts.total
 
 
 def rebuild(region, progress=lambda _: None):
-    with runner.open_cycle(region.project.home, region.load(), "test") as cycle:
-        return reindex(cycle, Counts(), progress)
+    with runner.open_context(region.project.home, region.load(), "test") as context:
+        return reindex(context, Counts(), progress)
 
 
 def troubles(project):

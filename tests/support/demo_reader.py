@@ -3,7 +3,7 @@
 import requests
 
 from crawler.extraction.records import Cursor, Page
-from crawler.steps.reading import ad_page, list_page
+from crawler.sources.readers import ad_page, list_page
 
 
 def fetch(url):

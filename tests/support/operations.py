@@ -21,8 +21,8 @@ from fastapi import FastAPI
 
 from crawler.ops import alerts
 from crawler.ops.dashboard.app import create_app
-from crawler.ops.definitions import read_definitions
-from crawler.ops.freshness import measure
+from crawler.ops.health.definitions import read_definitions
+from crawler.ops.health.report import measure
 from crawler.storage.migrations import open_database
 
 

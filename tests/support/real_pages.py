@@ -11,7 +11,7 @@ from crawler.extraction.records import Page
 from tests.support.shared_data import SHARED_DATA
 
 PAGES = SHARED_DATA / "pages"
-DEFINITIONS = Path(__file__).resolve().parents[1] / "real_pages"
+DEFINITIONS = Path(__file__).resolve().parents[1] / "data" / "real_sites"
 
 # A file's name starts with its site's, apart from these.
 _SITES = {"successfactors_graincorp_list.html": "graincorp", "zhaopin_list_rendered.html": "zhaopin_campus"}

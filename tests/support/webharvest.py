@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from crawler.extraction.records import Page
 from crawler.webharvest import check_config, run_config
 
-CASES = Path(__file__).parents[1] / "webharvest_cases"
+CASES = Path(__file__).parents[1] / "data" / "webharvest"
 BASE = "http://127.0.0.1:1"
 MODERN = 'xmlns="http://web-harvest.sourceforge.net/schema/2.1/core"'
 _TYPES = {".html": "text/html", ".xml": "text/xml", ".json": "application/json"}

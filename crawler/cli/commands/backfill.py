@@ -38,9 +38,10 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
     """Repair or fill a region's past."""
+    from crawler.backfill import records as backfills
     from crawler.cli.progress import showing
     from crawler.config.clock import iso
-    from crawler.steps import backfills, runner
+    from crawler.steps import runner
 
     if dry_run and (record_only or mode is Mode.crawl):
         raise UsageError("--dry-run goes with --mode replay, and not with --record-only.")
@@ -51,19 +52,19 @@ def command(
         raise UsageError(f"--from {since} must come before --to {until}, or be the same day.")
     _check_sites(loaded, site, mode)
     logging.getLogger(runner.__name__).setLevel(logging.WARNING)
-    with runner.open_cycle(home, loaded, "backfill") as cycle:
-        site_id = None if site is None else cycle.site_ids[site]
+    with runner.open_context(home, loaded, "backfill") as context:
+        site_id = None if site is None else context.site_ids[site]
         scope = backfills.Scope("crawl" if mode is Mode.crawl else "replay", starts, ends, site_id)
         asked = {"region": loaded.code, "site": site, "mode": mode, "from": iso(starts), "to": iso(ends)}
         if record_only:
-            row = backfills.record(cycle, scope)
+            row = backfills.record(context, scope)
             text = f"{loaded.code}: the live cycles will {mode} {iso(row.starts)} to {iso(row.ends)}."
             print(json.dumps(asked | {"from": iso(row.starts), "to": iso(row.ends)}) if as_json else text)
             return
         from crawler.ops import backfill
 
         with showing(mode.capitalize()) as progress:
-            outcome = (backfill.dry_run if dry_run else backfill.run)(cycle, scope, progress)
+            outcome = (backfill.dry_run if dry_run else backfill.run)(context, scope, progress)
     if as_json:
         found = {"ads": outcome.ads, "changed": outcome.changed, "failed": outcome.failed}
         fields = {"fields": dict(outcome.fields.most_common())} if dry_run else {}

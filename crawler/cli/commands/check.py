@@ -28,7 +28,7 @@ def command(
 
 def _check(home: Home, code: str) -> int:
     """Reports on one region, and returns its number of errors."""
-    from crawler.cli.checks import region_problems
+    from crawler.authoring.checks import region_problems
     from crawler.config.regions import load_region
 
     try:

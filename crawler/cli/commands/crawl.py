@@ -41,7 +41,7 @@ def command(
 
     Run it again to continue. The servers that it starts keep running, so that you can search.
     """
-    from crawler.steps import oneshot
+    from crawler.nutch import crawl as oneshot
 
     given = {"depth": depth, "connections": threads, "delay": None if delay is None else _duration(delay)}
     inputs = oneshot.read_inputs(urls)

@@ -12,7 +12,7 @@ def command(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
     """Remove a region's or a site's ads, stored pages and state."""
-    from crawler.steps import forgetting
+    from crawler.ops import forget as forgetting
 
     home = Home.from_environment()
     doomed = forgetting.look_up(home, region, site)

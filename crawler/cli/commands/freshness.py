@@ -8,7 +8,7 @@ import typer
 from crawler.config.home import Home
 
 if TYPE_CHECKING:
-    from crawler.ops.freshness import Report, Standing
+    from crawler.ops.health.report import Report, Standing
 
 _STATES = {"ok": "ok", "at_risk": "AT RISK", "breached": "BREACHED", "disabled": "disabled"}
 _COLOURS = {"AT RISK": "yellow", "BREACHED": "red"}
@@ -18,8 +18,8 @@ _HEADINGS = ("", "State", "Staleness", "Target", "Lag p50", "Lag p99", "New in 2
 def command(as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False) -> None:
     """Show each region and site against its target, and the cause of each breach. Exits with 1 on a breach."""
     from crawler.config.regions import no_regions
-    from crawler.ops.definitions import read_definitions
-    from crawler.ops.freshness import measure
+    from crawler.ops.health.definitions import read_definitions
+    from crawler.ops.health.report import measure
     from crawler.storage.migrations import open_database
 
     home = Home.from_environment()
@@ -43,7 +43,7 @@ def _cells(name: str, one: "Standing") -> tuple[str, ...]:
 
 
 def _show(report: "Report") -> None:
-    from crawler.ops.causes import COUNT_UP_TO
+    from crawler.ops.health.findings import COUNT_UP_TO
     from crawler.ops.phrases import counted
 
     rows: list[tuple[str, ...]] = [_HEADINGS]

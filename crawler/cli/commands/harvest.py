@@ -75,7 +75,7 @@ def _site(urls: list[str], hosts: list[str], delay: str, allow_private: bool) ->
     from dataclasses import replace
 
     from crawler.config.regions import site_from_mapping
-    from crawler.config.sites import SEEDS
+    from crawler.config.site_file import SEEDS
     from crawler.config.urls import Origins
 
     settings = {"delay": f"{delay}s" if re.fullmatch(r"[\d.]+", delay) else delay, "hosts": hosts or None}

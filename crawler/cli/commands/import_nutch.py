@@ -18,8 +18,8 @@ def command(
 ) -> None:
     """Make a region from a Nutch set-up, and load its crawldb."""
     from crawler.config.regions import REGION_CODE, load_region
-    from crawler.ops.nutch.dump import Dump
-    from crawler.ops.nutch.region import plan_region, write_region
+    from crawler.nutch.importer.dump import Dump
+    from crawler.nutch.importer.region import plan_region, write_region
 
     if not REGION_CODE.fullmatch(region):
         raise UsageError(f'"{region}" cannot name a region. Use up to 40 English letters, digits, _ and -, such as hk.')
@@ -31,7 +31,7 @@ def command(
     if dump is None:
         return
 
-    from crawler.steps.seeding import load_data
+    from crawler.linkcrawl.seeds import load_data
 
     loaded = load_region(home, region)
     counts = load_data(home, loaded, dump.entries(loaded.timezone))

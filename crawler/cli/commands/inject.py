@@ -28,9 +28,10 @@ def command(
 ) -> None:
     """Add seeds to a region's crawldb. The next cycle fetches them."""
     from crawler.config.seeds import seed_files
-    from crawler.ops.readers.layout import one_line, print_json, without_escapes
-    from crawler.steps import runner, seeding
-    from crawler.steps.counts import Counts
+    from crawler.cycle.counts import Counts
+    from crawler.linkcrawl import seeds as seeding
+    from crawler.nutch.readers.layout import one_line, print_json, without_escapes
+    from crawler.steps import runner
 
     files = seed_files(seeds.absolute())
     if not files:
@@ -40,9 +41,9 @@ def command(
     if loaded.sites["seeds"].urls.broken:
         raise BrokenFile(problem for problem in loaded.problems if not problem.warning)
     counts = Counts()
-    with runner.open_cycle(home, loaded, "inject") as cycle:
+    with runner.open_context(home, loaded, "inject") as context:
         for file in files:
-            seeding.inject_file(cycle, file, counts, overwrite=overwrite)
+            seeding.inject_file(context, file, counts, overwrite=overwrite)
     for message in counts.problems.values():
         print(without_escapes(one_line(message)), file=sys.stderr)
     found = {label: counts.total.get(name, 0) for name, label in _LABELS.items()}

@@ -24,7 +24,7 @@ def command(
 ) -> None:
     """Say whether a region's settings can meet its target, and what to change. Exits with 1 if they cannot."""
     from crawler.config.regions import load_region, named_site
-    from crawler.ops.definitions import read_definitions
+    from crawler.ops.health.definitions import read_definitions
     from crawler.ops.plan import Planner, Size, observed_sizes
     from crawler.storage.migrations import open_database
 

@@ -12,8 +12,8 @@ from crawler.config.errors import FreshcrawlError, UsageError
 from crawler.config.home import Home
 
 if TYPE_CHECKING:
+    from crawler.authoring.preview import Preview
     from crawler.config.site import Site
-    from crawler.extraction.preview import Preview
 
 _COLUMNS = ("title", "company", "location", "salary", "posted")
 _SHOWN = 300
@@ -28,8 +28,8 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Show what a site definition extracts. Nothing is stored or indexed."""
+    from crawler.authoring import saved
     from crawler.config.regions import load_region, named_site
-    from crawler.extraction import saved
 
     definition = named_site(load_region(Home.from_environment(), region), site)
     preview = _from_file(definition, file) if file else _from_board(definition, ads)
@@ -45,9 +45,9 @@ def command(
 
 
 def _from_board(site: "Site", ads: int) -> "Preview":
-    from crawler.extraction.preview import Readers, run_preview
+    from crawler.authoring.preview import Readers, run_preview
     from crawler.fetching.standalone import run_standalone
-    from crawler.steps.reading import ad_page, list_page
+    from crawler.sources.readers import ad_page, list_page
 
     if not site.starts:
         raise UsageError(f"The site {site.name} has no start URL. Give a saved page with --file.")
@@ -55,14 +55,14 @@ def _from_board(site: "Site", ads: int) -> "Preview":
 
 
 def _from_file(site: "Site", file: Path) -> "Preview":
+    from crawler.authoring.preview import Preview, Readers, run_preview, try_ad
     from crawler.cli.pages import read_page
-    from crawler.extraction.preview import Preview, Readers, run_preview, try_ad
     from crawler.extraction.records import Entry
 
     page = read_page(file, site.starts[0].url if site.starts else None)
     readers = Readers()
     if site.harvest_configs:
-        from crawler.steps.reading import ad_page, list_page
+        from crawler.sources.readers import ad_page, list_page
 
         readers = Readers(list_page, ad_page)
     if site.linkpage is None:
@@ -71,7 +71,7 @@ def _from_file(site: "Site", file: Path) -> "Preview":
 
 
 def _report(site: "Site", preview: "Preview") -> Any:
-    from crawler.extraction.preview import map_text, tried
+    from crawler.authoring.preview import map_text, tried
 
     lists = [
         {

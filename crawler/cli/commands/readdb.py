@@ -17,9 +17,9 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON; for --dump, one entry on each line.")] = False,
 ) -> None:
     """Look inside the crawldb, as with Nutch's readdb."""
-    from crawler.ops.readers import crawldb
-    from crawler.ops.readers.layout import one_line, print_json, print_lines
-    from crawler.ops.readers.source import open_source
+    from crawler.nutch.readers import crawldb
+    from crawler.nutch.readers.layout import one_line, print_json, print_lines
+    from crawler.nutch.readers.source import open_source
 
     if stats + (url is not None) + dump != 1:
         raise UsageError("Give one of --stats, --url URL and --dump.")

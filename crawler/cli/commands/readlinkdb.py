@@ -15,9 +15,9 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON; for --dump, one URL on each line.")] = False,
 ) -> None:
     """Look inside the linkdb, as with Nutch's readlinkdb."""
-    from crawler.ops.readers import linkdb
-    from crawler.ops.readers.layout import print_json, print_lines
-    from crawler.ops.readers.source import open_source
+    from crawler.nutch.readers import linkdb
+    from crawler.nutch.readers.layout import print_json, print_lines
+    from crawler.nutch.readers.source import open_source
 
     if (url is not None) == dump:
         raise UsageError("Give one of --url URL and --dump.")

@@ -26,9 +26,9 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON; for --dump, one capture on each line.")] = False,
 ) -> None:
     """Look inside the segments, as with Nutch's readseg."""
-    from crawler.ops.readers import sections, segments
-    from crawler.ops.readers.layout import print_json, print_lines
-    from crawler.ops.readers.source import open_source
+    from crawler.nutch.readers import sections, segments
+    from crawler.nutch.readers.layout import print_json, print_lines
+    from crawler.nutch.readers.source import open_source
 
     if listing + (url is not None) + dump != 1:
         raise UsageError("Give one of --list, --get URL and --dump.")

@@ -12,15 +12,16 @@ def command(
 ) -> None:
     """Apply a site's held removals: its ads really are gone."""
     from crawler.config.regions import named_site
-    from crawler.steps import removals, runner
+    from crawler.lifecycle import removals
+    from crawler.steps import runner
 
     home = Home.from_environment()
     loaded = runner.read_region(home, region)
-    with runner.open_cycle(home, loaded, "release") as cycle:
-        if site in loaded.broken_sites or site not in cycle.site_ids:
+    with runner.open_context(home, loaded, "release") as context:
+        if site in loaded.broken_sites or site not in context.site_ids:
             named_site(loaded, site)
-        closed = removals.release(cycle, cycle.site_ids[site])
-        shrunk = removals.accept_shrinking(cycle, cycle.site_ids[site])
+        closed = removals.release(context, context.site_ids[site])
+        shrunk = removals.accept_shrinking(context, context.site_ids[site])
     # Also with nothing released, so that a second try finishes what the first could not.
     if any(result.error for result in runner.run_cycle(home, loaded, ("index", "dedup", "merge_index"))):
         raise FreshcrawlError(f"{closed:,} ads are closed, and may still be in search. The next cycle takes them out.")

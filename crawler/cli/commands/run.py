@@ -21,8 +21,8 @@ def command(
     ] = "1/1",
 ) -> None:
     """Run one cycle of a region, without Airflow."""
+    from crawler.cycle.context import Worker
     from crawler.steps import runner
-    from crawler.steps.cycle import Worker
 
     names = [known.name for known in STEPS]
     if step is not None and step not in names:

@@ -10,7 +10,7 @@ from crawler.config.errors import FreshcrawlError
 from crawler.config.home import Home
 
 if TYPE_CHECKING:
-    from crawler.steps.cycle import Cycle
+    from crawler.cycle.context import StepContext
     from crawler.steps.runner import StepResult
 
 log = logging.getLogger(__name__)
@@ -21,14 +21,14 @@ def command(
 ) -> None:
     """Send the alerts, merge batches left behind, mend aliases and repair drift. The DAG serving_index runs this."""
     from crawler.ops import alerts
-    from crawler.steps.serving import stored_cycles
+    from crawler.publishing.drift import stored_cycles
     from crawler.storage.migrations import open_database
 
     home, leave = Home.from_environment(), ["notifier"] if leave_notifier else []
     with open_database(home.db_url, "freshcrawl serving-index") as db:
         # First, because a Solr that hangs or a long repair must not hold them up.
         failures = alerts.check(home, db, leave=leave)
-        results = [_serve(cycle) for cycle in stored_cycles(home, db)]
+        results = [_serve(context) for context in stored_cycles(home, db)]
         if not failures and any(result.counts.total for result in results):
             failures = alerts.check(home, db, leave=leave)
     for failure in failures:
@@ -37,15 +37,15 @@ def command(
         raise typer.Exit(1)
 
 
-def _serve(cycle: "Cycle") -> "StepResult":
-    from crawler.steps.counts import Counts
+def _serve(context: "StepContext") -> "StepResult":
+    from crawler.cycle.counts import Counts
+    from crawler.publishing.drift import serve
     from crawler.steps.runner import StepResult, summarise
-    from crawler.steps.serving import serve
 
     started, counts, error = monotonic(), Counts(), None
     try:
-        counts = serve(cycle)
+        counts = serve(context)
     except FreshcrawlError as failure:
         error = str(failure)
-    summarise(cycle.code, result := StepResult("serving_index", monotonic() - started, counts, error))
+    summarise(context.code, result := StepResult("serving_index", monotonic() - started, counts, error))
     return result

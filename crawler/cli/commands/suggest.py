@@ -12,7 +12,7 @@ import typer
 from crawler.config.errors import FreshcrawlError, UsageError
 
 if TYPE_CHECKING:
-    from crawler.extraction.suggest.definition import Get, Suggestion
+    from crawler.authoring.suggest.definition import Get, Suggestion
 
 
 def command(
@@ -47,7 +47,7 @@ def command(
 def _address(text: str) -> str:
     from ada_url import URL
 
-    from crawler.extraction.suggest.definition import literal_url
+    from crawler.authoring.suggest.definition import literal_url
 
     try:
         parsed = URL(text.strip())
@@ -61,8 +61,8 @@ def _address(text: str) -> str:
 
 
 def _from_board(url: str) -> "Suggestion":
-    from crawler.extraction.suggest.definition import for_preset, load, suggest
-    from crawler.extraction.suggest.presets import preset_at
+    from crawler.authoring.suggest.definition import for_preset, load, suggest
+    from crawler.authoring.suggest.presets import preset_at
     from crawler.fetching.standalone import run_standalone
 
     if preset := preset_at(url):
@@ -79,8 +79,8 @@ def _from_board(url: str) -> "Suggestion":
 
 
 def _from_file(file: Path, url: str | None) -> "Suggestion":
+    from crawler.authoring.suggest.definition import stated_address, suggest
     from crawler.cli.pages import UNKNOWN_ORIGIN, read_page
-    from crawler.extraction.suggest.definition import stated_address, suggest
 
     if not file.exists() and re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?/|www\.", str(file)):
         raise UsageError(f"There is no file {file}. An address starts with https://")

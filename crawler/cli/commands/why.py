@@ -8,7 +8,7 @@ from crawler.config.clock import iso
 from crawler.config.home import Home
 
 if TYPE_CHECKING:
-    from crawler.ops.story import Story
+    from crawler.ops.why.story import Story
 
 
 def command(
@@ -16,7 +16,7 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the stories as JSON.")] = False,
 ) -> None:
     """Tell an ad's story, or exactly why a URL is not searchable."""
-    from crawler.ops.why import explain
+    from crawler.ops.why.lookup import explain
 
     stories = explain(Home.from_environment(), url)
     if as_json:

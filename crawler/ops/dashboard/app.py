@@ -11,10 +11,10 @@ from starlette.exceptions import HTTPException
 
 from crawler.config.errors import FreshcrawlError, UsageError
 from crawler.config.home import Home
-from crawler.ops import metrics
 from crawler.ops.dashboard.rendering import render
 from crawler.ops.dashboard.routes import router
 from crawler.ops.dashboard.sources import Sources
+from crawler.ops.health import metrics
 
 Login = Callable[[Request], Awaitable[bool]]
 

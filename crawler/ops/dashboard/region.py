@@ -10,7 +10,7 @@ from statistics import mean, median
 
 from crawler.config.region import Region
 from crawler.ops.dashboard.charts import Mark, time_scale
-from crawler.ops.freshness import RegionReport, SiteReport
+from crawler.ops.health.report import RegionReport, SiteReport
 from crawler.steps.order import STEPS
 from crawler.storage.db import Database, Row, as_ids
 

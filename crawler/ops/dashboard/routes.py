@@ -11,13 +11,13 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 
 from crawler.config.errors import UsageError
 from crawler.config.region import Region
-from crawler.ops import metrics
 from crawler.ops.channels import channels
 from crawler.ops.dashboard import stored
 from crawler.ops.dashboard.charts import PERIODS, lag_chart
 from crawler.ops.dashboard.region import CYCLES_SHOWN, region_page
 from crawler.ops.dashboard.rendering import render
 from crawler.ops.dashboard.sources import Snapshot, Sources
+from crawler.ops.health import metrics
 from crawler.storage.warc import Capture
 
 router = APIRouter()
@@ -122,7 +122,7 @@ def search_page(
 
 @router.get("/why")
 def why(request: Request, sources: Given, url: str = "") -> Response:
-    from crawler.ops.why import explain
+    from crawler.ops.why.lookup import explain
 
     try:
         stories = explain(sources.home, url) if url.strip() else []

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from time import monotonic
 
 from crawler.config.home import Home
-from crawler.ops.definitions import Definitions, read_definitions
-from crawler.ops.freshness import Report, measure
+from crawler.ops.health.definitions import Definitions, read_definitions
+from crawler.ops.health.report import Report, measure
 from crawler.storage.db import Database
 from crawler.storage.migrations import open_database
 

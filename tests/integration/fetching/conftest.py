@@ -68,8 +68,8 @@ def shared(project):
 
         @contextmanager
         def opened():
-            with runner.open_cycle(project.home, folder.load(), "test") as cycle:
-                yield cycle.region.sites["board"], SharedHosts(cycle.db, cycle.site_ids)
+            with runner.open_context(project.home, folder.load(), "test") as context:
+                yield context.region.sites["board"], SharedHosts(context.db, context.site_ids)
 
         with opened():
             return opened

@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
+from crawler.authoring.preview import Readers, run_preview
+from crawler.authoring.saved import save
 from crawler.cli.main import main
-from crawler.extraction.preview import Readers, run_preview
 from crawler.extraction.records import Page
-from crawler.extraction.saved import save
 
 START = "start: http://a.hk/\n"
 

@@ -1,7 +1,7 @@
 """What lies beside and around the files that `check` reads."""
 
+from crawler.authoring.checks import region_problems
 from crawler.classifier.tablefiles import load_tables
-from crawler.cli.checks import region_problems
 from crawler.config.home import Home
 from crawler.config.regions import load_region
 

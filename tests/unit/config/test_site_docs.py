@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 import yaml
 
-from crawler.config import blocks, preset, rules, settings, sites, starts
+from crawler.config import blocks, preset, region_file, rules, site_file, starts
 from crawler.config.bundled import bundled
 from crawler.config.schema import region_schema, schema_files, site_schema
 from crawler.config.urls import SESSION_PARAMS, TRACKING_PARAMS
@@ -50,6 +50,12 @@ def test_every_example_in_the_manual_loads(project, monkeypatch):
 
 
 def test_the_manual_names_every_key():
-    tables = (settings.REGION_KEYS, sites.SITE_KEYS, sites.STRUCTURE_KEYS, starts.REQUEST_KEYS, rules.RULE_KEYS)
+    tables = (
+        region_file.REGION_KEYS,
+        site_file.SITE_KEYS,
+        site_file.STRUCTURE_KEYS,
+        starts.REQUEST_KEYS,
+        rules.RULE_KEYS,
+    )
     tables += (blocks.FRONTPAGE_KEYS, blocks.LINKPAGE_KEYS, preset.preset_names(), SESSION_PARAMS, TRACKING_PARAMS)
     assert [name for table in tables for name in table if f"`{name}`" not in MANUAL] == []

@@ -5,10 +5,10 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from crawler.config.errors import UsageError
-from crawler.ops.nutch.dump import Dump
+from crawler.nutch.importer.dump import Dump
 from crawler.storage.crawldb import Datum
 
-REAL = Path(__file__).parents[2] / "nutch_dump" / "readdb-dump.txt"
+REAL = Path(__file__).parents[2] / "data" / "nutch" / "readdb-dump.txt"
 SITE = "http://127.0.0.1:21081"
 
 

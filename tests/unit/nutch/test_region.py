@@ -5,7 +5,7 @@ import pytest
 from crawler.config.errors import UsageError
 from crawler.config.home import Home
 from crawler.config.regions import load_region
-from crawler.ops.nutch.region import plan_region, write_region
+from crawler.nutch.importer.region import plan_region, write_region
 
 STOCK_FILTER = "-^(file|ftp|mailto):\n-[?*!@=]\n+.\n"
 

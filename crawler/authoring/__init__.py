@@ -1,0 +1,1 @@
+"""Writing and testing a site's definition."""

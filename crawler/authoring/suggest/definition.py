@@ -1,0 +1,253 @@
+"""Puts a whole site definition together, and tries it before offering it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from crawler.authoring.suggest import words
+from crawler.authoring.suggest.adlinks import find_ad_links
+from crawler.authoring.suggest.data import data_fields, find_data_list
+from crawler.authoring.suggest.fields import detail_fields, row_fields
+from crawler.authoring.suggest.presets import preset_among
+from crawler.authoring.suggest.rows import choose_selectors, find_next
+from crawler.config.errors import FreshcrawlError
+from crawler.config.regions import site_from_mapping
+from crawler.config.request import Request
+from crawler.config.rules import RAW_FIELDS
+from crawler.config.site import Site
+from crawler.extraction import signs, sitemaps
+from crawler.extraction.ads import read_ad
+from crawler.extraction.document import Document
+from crawler.extraction.limits import Unreadable, cause
+from crawler.extraction.lists import read_list
+from crawler.extraction.records import Cursor, Entry, Page
+
+Get = Callable[[Request], Page]
+
+DETAIL_PAGES = 3
+_SITEMAPS = 5
+# Links that score less than this may be a side list, beside ads that a script holds.
+_SURE = 8.0
+_DOUBTFUL = 5.0
+_SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+)")
+_JOB_FOLDER = re.compile(
+    r"/[a-z_-]*(?:job|vacanc|position|career|opening|posting|stelle|emploi)[a-z_-]*[/-](?=.)", re.I
+)
+
+
+@dataclass
+class Suggestion:
+    site: dict[str, Any]
+    """What the site's file would hold."""
+    ads: tuple[Entry, ...] = ()
+    notes: list[str] = field(default_factory=list)
+    """What a person should check."""
+
+
+def load(definition: dict[str, Any]) -> Site:
+    return site_from_mapping("suggested", definition, variables={})
+
+
+def suggest(page: Page, get: Get | None = None) -> Suggestion:
+    """A definition for this list page. With `get`, a few of its ads are looked at too."""
+    try:
+        document = Document(sitemaps.gunzip(page))
+        found = _for_list(document, get)
+        if "preset" not in found.site:
+            _add_url_rules(found)
+            _add_linkpage(found, get)
+    except (Unreadable, RecursionError) as error:
+        raise FreshcrawlError(f"Cannot suggest a definition: {cause(error)}.") from error
+    return found
+
+
+def for_preset(definition: dict[str, Any], get: Get) -> Suggestion:
+    found = Suggestion(definition)
+    site = load(definition)
+    try:
+        listed = read_list(site, Cursor(site.starts[0]), get(site.starts[0]))
+        found.ads, problem = listed.entries, listed.problem
+    except FreshcrawlError as error:
+        problem = str(error)
+    if problem:
+        found.notes.append(f"The board's list could not be read: {problem}")
+    return found
+
+
+def stated_address(page: Page) -> str | None:
+    """Where a saved page says that it came from."""
+    document = Document(page)
+    try:
+        if document.is_json:
+            stated = [document.data.get("feed_url")] if isinstance(document.data, dict) else []
+        elif document.is_xml:
+            stated = document.xml.xpath("(/feed | /rss/channel)/link[@rel='self']/@href")
+        else:
+            tags = document.html.css('link[rel=canonical], meta[property="og:url"], base')
+            stated = _SAVED_FROM.findall(document.text[:2000])
+            stated += [tag.attrs.sget("href") or tag.attrs.sget("content") for tag in tags]
+    except (Unreadable, RecursionError):
+        return None
+    return next(filter(None, (document.resolve(str(url)) for url in stated if str(url).startswith("http"))), None)
+
+
+def literal_url(url: str) -> str:
+    """In `start`, braces would name a variable."""
+    return url.replace("{", "%7B").replace("}", "%7D")
+
+
+def _for_list(document: Document, get: Get | None) -> Suggestion:
+    notes: list[str] = []
+    if document.is_xml and document.xml.tag in ("urlset", "sitemapindex"):
+        return _for_sitemap(document, get)
+    is_json_feed = (
+        document.is_json and isinstance(document.data, dict) and "jsonfeed" in str(document.data.get("version"))
+    )
+    if is_json_feed or (document.is_xml and document.xml.tag in ("rss", "feed", "RDF")):
+        frontpage: dict[str, Any] | None = {"kind": "feed"}
+    elif document.is_xml:
+        frontpage = _xml_list(document)
+    else:
+        frontpage = _html_or_data_list(document, notes)
+    if frontpage is None:
+        return _without_rows(document)
+    definition = {"start": literal_url(document.page.url), "frontpage": frontpage}
+    site = load(definition)
+    listed = read_list(site, Cursor(site.starts[0]), document.page)
+    if listed.outcome not in ("ok", "empty"):
+        raise Unreadable(listed.problem)
+    preset = preset_among((entry.link for entry in listed.entries), at_least=max(len(listed.entries), 1))
+    # An API that answered where it was asked is not swapped for the vendor's.
+    if preset and (document.is_html or get is None):
+        return Suggestion(preset, listed.entries)
+    if "next" not in frontpage and "kind" not in frontpage:
+        notes.append("No next page was found. If the list has more, add `next` to frontpage.")
+    return Suggestion(definition, listed.entries, notes)
+
+
+def _html_or_data_list(document: Document, notes: list[str]) -> dict[str, Any] | None:
+    links = find_ad_links(document) if document.is_html else None
+    data = find_data_list(document) if links is None or links.score < _SURE else None
+    if data and (links is None or data.score - 3 * data.guessed_link > links.score):
+        if data.guessed_link:
+            notes.append("The data holds ids and no addresses. Set the `format` of link to the address of an ad.")
+        following = find_next(document, 0) if document.is_html else None
+        return data.frontpage | ({"next": following} if following else {})
+    if links is None:
+        return None
+    if links.score < _DOUBTFUL:
+        notes.append("Little on the page marks these links as jobs. Check them with `preview`.")
+    items, link = choose_selectors(document, links)
+    rows = [row for row in document.html.css(items) if row.css_first(link)]
+    following = find_next(document, len(rows))
+    fields = row_fields(document, rows, link) if rows else {}
+    return {"items": items, "link": link} | ({"next": following} if following else {}) | {"fields": fields}
+
+
+def _xml_list(document: Document) -> dict[str, Any] | None:
+    """An XML export, in which each ad is an element with its fields as children."""
+    records = document.xml.xpath("//*[*[starts-with(normalize-space(text()), 'http')]][count(*) > 1]")
+    if not records:
+        return None
+    tag = Counter(record.tag for record in records).most_common(1)[0][0]
+    rows = [{child.tag: child.text for child in record} for record in records if record.tag == tag][:50]
+    addresses = [name for name, text in rows[0].items() if str(text).strip().startswith("http")]
+    fields = {
+        name: "./" + str(rule["select"] if isinstance(rule, dict) else rule)[5:].strip('"')
+        for name, rule in data_fields(rows).items()
+    }
+    link = min(addresses, key=lambda name: bool(re.search("logo|image|company|apply", name, re.I)))
+    return {"items": f"//{tag}", "link": f"./{link}", "fields": fields} if "title" in fields else None
+
+
+def _without_rows(document: Document) -> Suggestion:
+    if not document.is_html:
+        raise Unreadable("the reply holds no list of ads that can be recognised")
+    tags = document.html.css("iframe[src], script[src], a[href]")
+    if preset := preset_among(document.resolve(tag.attrs.sget("src") or tag.attrs.sget("href")) or "" for tag in tags):
+        return Suggestion(preset, notes=["The page shows or links to this board. Run `preview` to see its ads."])
+    if wall := signs.find_wall(document):
+        raise Unreadable(wall[1])
+    feed = document.html.css_first('link[rel=alternate][type*="rss"], link[rel=alternate][type*="atom"]')
+    address = document.resolve(feed.attrs.sget("href")) if feed else None
+    way_out = f"try its feed, {address}" if address else "give the page that lists the jobs, or the API that it calls"
+    raise Unreadable(f"no repeated links to job ads were found; {way_out}")
+
+
+def _for_sitemap(document: Document, get: Get | None) -> Suggestion:
+    found, is_index = sitemaps.locations(document)
+    notes: list[str] = []
+    if is_index:
+        parts = sorted((part.url for part in found), key=lambda url: not words.JOB_URL.search(urlsplit(url).path))
+        pages = [page for url in parts[:_SITEMAPS] if (page := _fetch(get, url, notes))]
+        read = [sitemaps.locations(Document(sitemaps.gunzip(page))) for page in pages]
+        found = [location for listed, nested in read if not nested for location in listed]
+    folders = Counter(folder[0] for place in found if (folder := _JOB_FOLDER.search(urlsplit(place.url).path)))
+    frontpage = {"kind": "sitemap"}
+    if folders:
+        frontpage["match"] = folders.most_common(1)[0][0] + "."
+    else:
+        notes.append("Add `match`, a pattern that tells the URLs of ads from those of other pages.")
+    ads = tuple(Entry(place.url) for place in found if re.search(frontpage.get("match", ""), place.url))
+    return Suggestion({"start": literal_url(document.page.url), "frontpage": frontpage}, ads, notes)
+
+
+def _fetch(get: Get | None, url: str, notes: list[str]) -> Page | None:
+    try:
+        page = get(Request(url)) if get else None
+    except FreshcrawlError as error:
+        notes.append(f"A page was not read: {error}")
+        return None
+    if page and page.status != 200:
+        notes.append(f"A page was not read: {url} answers {page.status}.")
+        return None
+    return page
+
+
+def _add_url_rules(found: Suggestion) -> None:
+    """Allow the hosts that the ads are on, and ignore the parameters that only say how a link was found."""
+    origins = load(found.site).origins
+    links = [urlsplit(ad.link) for ad in found.ads]
+    rules: dict[str, Any] = {
+        "hosts": sorted({link.netloc.rpartition("@")[2] for link in links if not origins.allows(link.geturl())})
+    }
+    names = {name for link in links for name, _ in parse_qsl(link.query) if words.TRACKING.match(name)}
+    if all(words.AN_ID.search(link.path) for link in links):
+        rules["strip_params"] = sorted(names)
+    found.site = {"start": found.site["start"]} | {key: value for key, value in rules.items() if value} | found.site
+
+
+def _add_linkpage(found: Suggestion, get: Get | None) -> None:
+    """Selectors for what neither the ads' JobPosting nor the list gives."""
+    if found.ads and all(len(ad.fields.get("description", "")) > 400 for ad in found.ads):
+        found.site["linkpage"] = False
+        found.site.pop("hosts", None)
+        return
+    ads = list({ad.link: ad for ad in found.ads}.values())[:DETAIL_PAGES]
+    site = load(found.site)
+    seen = [(ad, page) for ad in ads if (page := _fetch(get, ad.link, found.notes))]
+    seen = [(ad, page) for ad, page in seen if read_ad(site, page, ad.fields).outcome not in ("blocked", "login")]
+    if not seen:
+        if not all("title" in ad.fields for ad in found.ads) or not found.ads:
+            found.site["linkpage"] = {"fields": {"title": "h1"}}
+        found.notes.append("No ad's page was seen. Unless those carry a JobPosting, add linkpage.fields.description.")
+        return
+    documents = [Document(page) for _, page in seen]
+    posted = [read_ad(site, page, {}).fields for _, page in seen]
+    wanted = [name for name in RAW_FIELDS if not all(name in fields for fields in posted)]
+    wanted = [name for name in wanted if name in ("title", "description") or not any(name in ad.fields for ad in ads)]
+    fields: dict[str, Any] = {}
+    if all(document.is_json for document in documents):
+        fields = data_fields([document.data for document in documents], depth=5)
+    elif all(document.is_html for document in documents):
+        fields = detail_fields(documents, [ad.fields.get("title", "") for ad, _ in seen], wanted)
+    # Facts alone would make an ad whose page lacks them count as broken.
+    if "title" in fields or "description" in fields or "description" not in wanted:
+        tried = replace(found, site=found.site | ({"linkpage": {"fields": fields}} if fields else {}))
+        if all(read_ad(load(tried.site), page, ad.fields).outcome == "ok" for ad, page in seen):
+            found.site = tried.site
+    if not all("description" in read_ad(load(found.site), page, ad.fields).fields for ad, page in seen):
+        found.notes.append("No description was found on the ads' pages. Add linkpage.fields.description.")

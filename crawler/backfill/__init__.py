@@ -1,0 +1,1 @@
+"""Replays of stored pages, and crawls back through the lists."""

@@ -1,0 +1,1 @@
+"""Whether two ads are the same job. Nothing here does I/O."""

@@ -1,0 +1,1 @@
+"""The Nutch-style crawl, which follows links from seeds."""

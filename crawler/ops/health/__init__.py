@@ -1,0 +1,1 @@
+"""Is each region inside its target, and if not, why?"""

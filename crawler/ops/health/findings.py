@@ -1,0 +1,181 @@
+"""Says in plain words why a site is late, and what else is wrong with it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from crawler.config.site import Site
+from crawler.ops.health import trends
+from crawler.ops.phrases import counted, one_line, span
+from crawler.storage.db import Database, Row, as_ids
+
+COUNT_UP_TO = 1000
+
+_LIST_TROUBLES = {
+    "blocked": "The list is blocked",
+    "broken": "The list yields no items",
+    "http": "The list answers with an error",
+    "network": "The site cannot be reached",
+    "robots": "robots.txt bars the list",
+    "origin": "The list leads to another host",
+    "refused": "The list is refused",
+    "paused": "The host is being left alone",
+}
+_WITH_A_PAGE = ("blocked", "broken", "http")
+_VISIT_TROUBLES = ("blocked", "trouble", "unreadable", "robots", "origin", "refused")
+_NOTES = {
+    "depth": "Ads were missed",
+    "total": "A sweep was incomplete",
+    "hosts": "Rendering is incomplete",
+    "origin": "Ads lie on another host",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    message: str
+    page: str | None = None
+    """A stored page that shows it, as ROLE/OWNER."""
+
+
+def finding(kind: str, message: str, page: str | None = None) -> Finding:
+    line = one_line(message)
+    return Finding(kind, line if line.endswith((".", "?", "…")) else f"{line}.", page)
+
+
+class SiteDiagnoser:
+    """Loads what all sites need in a few queries, and asks further only about a site that is in trouble."""
+
+    def __init__(self, db: Database, now: datetime, site_ids: Sequence[int]) -> None:
+        self._db = db
+        self._now = now
+        self._lists: defaultdict[int, dict[str, Row]] = defaultdict(dict)
+        for row in db.rows("freshness.lists"):
+            self._lists[row.site_id][row.trouble] = row
+        self._notes: defaultdict[int, list[Row]] = defaultdict(list)
+        for row in db.rows("freshness.notes", now=now):
+            self._notes[row.site_id].append(row)
+        self._held = dict(db.rows("freshness.held", cap=COUNT_UP_TO))
+        self.extractions = dict(db.rows("freshness.extractions", site_ids=as_ids(site_ids), now=now))
+        self._visits = dict(db.rows("freshness.visits", site_ids=as_ids(self._notes), now=now))
+
+    def overdue(self, row: Row) -> int:
+        """A link crawl's URLs that have been due for longer than the target, or have never been fetched."""
+        before = self._now - timedelta(seconds=row.target_s)
+        return int(self._db.value("freshness.overdue", site_id=row.site_id, before=before, cap=COUNT_UP_TO))
+
+    def findings(self, row: Row, site: Site | None, of_region: Sequence[Finding]) -> tuple[Finding, ...]:
+        """The likeliest cause first. `row` is the site's measures, and `of_region` what holds up all its sites."""
+        if row.state == "disabled":
+            return ()
+        if row.file_problem:
+            return (finding("file", f"Its definition cannot be used: {row.file_problem}"),)
+        late = row.staleness_s is not None and row.staleness_s * 3 >= row.target_s * 2
+        found = [*(of_region if late else ()), *self._of_lists(row), *self._set_aside(row)]
+        if late and not of_region:
+            found += self._delays(row)
+        found += self._unsorted(row, site)
+        if late and not found:
+            found.append(self._unexplained(row))
+        return (*found, *self._wave(row), *self._drops(row, site), *self._noted(row, site))
+
+    def _ago(self, moment: datetime) -> str:
+        return span((self._now - moment).total_seconds())
+
+    def _page(self, owner: int | None, *roles: str) -> str | None:
+        role = owner and self._db.value("freshness.stored_role", owner=owner, roles=list(roles))
+        return f"{role}/{owner}" if role else None
+
+    def _of_lists(self, row: Row) -> Iterator[Finding]:
+        for kind, first in self._lists[row.site_id].items():
+            if first.problem and kind != "unsorted":
+                others = f" (and {counted(first.lists - 1, 'other list')})" if first.lists > 1 else ""
+                page = self._page(first.id, "trouble") if kind in _WITH_A_PAGE else None
+                yield finding(kind, f"{_LIST_TROUBLES.get(kind, 'The list fails')}{others}: {first.problem}", page)
+
+    def _set_aside(self, row: Row) -> Iterator[Finding]:
+        if row.kind == "board" and row.recent_set_aside * 2 > row.recent_ads:
+            message = f"{row.recent_set_aside} of its last {counted(row.recent_ads, 'new ad')} were set aside"
+            ad = self._db.row("freshness.last_set_aside", site_id=row.site_id)
+            page = ad and self._page(ad.id, "failed", "list")
+            yield finding("set_aside", f"{message}: {ad.reason}" if ad else message, page)
+
+    def _is_late(self, row: Row, since: datetime | None) -> bool:
+        return since is not None and (self._now - since).total_seconds() * 3 >= row.target_s * 2
+
+    def _delays(self, row: Row) -> Iterator[Finding]:
+        advice = f"`freshcrawl plan {row.region}` says what to change"
+        if self._is_late(row, row.waiting_since):
+            waiting = self._db.row("freshness.waiting", site_id=row.site_id, cap=COUNT_UP_TO)
+            ads = f"{counted(waiting.ads, 'new ad', COUNT_UP_TO)} waited for up to {self._ago(row.waiting_since)}"
+            if not waiting.downloads:
+                yield finding("waiting", f"{ads} to be indexed. See the steps after linkpage")
+            elif waiting.reason:
+                yield finding("waiting", f"{ads} to be downloaded: {waiting.reason}")
+            else:
+                yield finding("waiting", f"{ads} to be downloaded. {advice}")
+        lists = self._lists[row.site_id]
+        if (gap := lists.get("gap")) and self._is_late(row, gap.scanned_at):
+            yield finding("behind", f"The scans of {gap.url} run out of `budget` before they catch up. {advice}")
+        if unscanned := lists.get("unscanned"):
+            yield finding("behind", f"{counted(unscanned.lists, 'list')} never had a scan, such as {unscanned.url}")
+
+    def _unexplained(self, row: Row) -> Finding:
+        stalest = self._lists[row.site_id].get("none")
+        return finding(
+            "behind",
+            f"{stalest.url if stalest else 'The list'} was last scanned {span(row.staleness_s)} ago. Check that the "
+            f"DAG crawl_{row.region} is not paused, and see `freshcrawl plan {row.region}`",
+        )
+
+    def _unsorted(self, row: Row, site: Site | None) -> Iterator[Finding]:
+        if first := self._lists[row.site_id].get("unsorted"):
+            every = f", every {span(site.sweep.total_seconds())}" if site else ""
+            message = (
+                f"The list is not in date order: {first.url}. Only sweeps find all its new ads{every}. "
+                "Use a start URL that sorts by date, or shorten `sweep`"
+            )
+            yield finding("unsorted", message, self._page(first.id, "scan"))
+
+    def _wave(self, row: Row) -> Iterator[Finding]:
+        note = next((note for note in self._notes[row.site_id] if note.kind in _VISIT_TROUBLES), None)
+        if note and (wave := trends.failure_wave(self._visits.get(row.site_id, ()))):
+            did = {"blocked": "were blocked", "unreadable": "could not be read"}.get(note.kind, "failed")
+            usual = f", against {wave.before.rate:.0%} before" if wave.before.whole else ""
+            message = (
+                f"{wave.recent.part:,} of the last {wave.recent.whole:,} detail pages {did}{usual}: {note.message}"
+            )
+            yield finding("errors", message, self._page(note.ad_id, "failed"))
+
+    def _drops(self, row: Row, site: Site | None) -> Iterator[Finding]:
+        for field, drop in trends.fill_drops(self.extractions.get(row.site_id, ())):
+            message = (
+                f"`{field}` is filled in {drop.recent.rate:.0%} of the last {drop.recent.whole:,} ads, "
+                f"against {drop.before.rate:.0%} before{_source(site, field)}"
+            )
+            example = self._db.value("freshness.last_without", site_id=row.site_id, field=field)
+            yield finding("fill_rate", message, self._page(example, "good", "list"))
+
+    def _noted(self, row: Row, site: Site | None) -> Iterator[Finding]:
+        if held := self._held.get(row.site_id):
+            yield finding(
+                "held",
+                f"Most rechecks say that their ads are gone, so it holds {counted(held, 'removal', COUNT_UP_TO)}. "
+                f"If they really are gone, run `freshcrawl release {row.region} {row.site}`",
+            )
+        # A trouble that lasts is noted again by the next sweep at the latest.
+        lasts = max(timedelta(hours=1), 2 * site.sweep if site else timedelta())
+        for note in self._notes[row.site_id]:
+            if note.kind in _NOTES and note.at > self._now - lasts:
+                yield finding(note.kind, f"{_NOTES[note.kind]} ({self._ago(note.at)} ago): {note.message}")
+
+
+def _source(site: Site | None, field: str) -> str:
+    if site is None:
+        return ""
+    from crawler.extraction.rules import describe
+
+    rules = tuple(rule for part in (site.linkpage, site.frontpage) if part for rule in part.fields.get(field, ()))
+    return f". Check the selector {describe(rules)}" if rules else ". It has no selector: check the page's JobPosting"

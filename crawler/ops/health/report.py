@@ -1,0 +1,198 @@
+"""Is every region inside its target, and if not, why? The command, the dashboard and the alerts share this report."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any, Literal
+
+from crawler.config import clock
+from crawler.config.region import Region
+from crawler.lifecycle.on_site_change import describe
+from crawler.ops.health import trends
+from crawler.ops.health.definitions import Definitions
+from crawler.ops.health.findings import Finding, SiteDiagnoser, finding
+from crawler.ops.phrases import span
+from crawler.storage.db import Database, Row
+
+State = Literal["ok", "at_risk", "breached", "disabled"]
+
+SCHEDULER_SILENCE = timedelta(minutes=5)
+"""serving_index runs every minute."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    state: State
+    target_s: float
+    staleness_s: float | None
+    """None for what is outside the target: link crawls and disabled sites."""
+    lag_p50_s: float | None
+    lag_p99_s: float | None
+    new_ads: int
+    """Like the lags and `late_ads`: of the last 24 hours."""
+    late_ads: int
+    live_ads: int
+    findings: tuple[Finding, ...]
+
+    @property
+    def ok(self) -> bool:
+        return self.state != "breached"
+
+    @property
+    def problem(self) -> str | None:
+        return " ".join(found.message for found in self.findings) or None
+
+    def as_json(self) -> dict[str, Any]:
+        measures = {name: getattr(self, name) for name in _MEASURES}
+        return {
+            "ok": self.ok,
+            **{name: round(value, 3) if isinstance(value, float) else value for name, value in measures.items()},
+            "problem": self.problem,
+            "findings": [asdict(found) for found in self.findings],
+        }
+
+
+_MEASURES = ("state", "target_s", "staleness_s", "lag_p50_s", "lag_p99_s", "new_ads", "late_ads", "live_ads")
+
+
+@dataclass(frozen=True)
+class SiteReport(Standing):
+    id: int
+    name: str
+    overdue_urls: int | None
+    """Only of a link crawl."""
+    fill_rates: dict[str, trends.Share]
+
+
+@dataclass(frozen=True)
+class RegionReport(Standing):
+    code: str
+    name: str
+    last_cycle_at: datetime | None
+    steps: tuple[Row, ...]
+    """Each step's latest run."""
+    sites: tuple[SiteReport, ...]
+
+
+@dataclass(frozen=True)
+class Scheduler:
+    last_seen: datetime | None
+    ok: bool | None
+    """None if it has never run, as without Airflow."""
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class Report:
+    at: datetime
+    scheduler: Scheduler
+    regions: tuple[RegionReport, ...]
+
+    @property
+    def ok(self) -> bool:
+        return all(region.ok for region in self.regions)
+
+    def as_json(self) -> dict[str, Any]:
+        seen = self.scheduler.last_seen
+        return {
+            "ok": self.ok,
+            "at": clock.iso(self.at),
+            "scheduler": asdict(self.scheduler) | {"last_seen": seen and clock.iso(seen)},
+            "regions": [
+                {
+                    "region": region.code,
+                    **region.as_json(),
+                    "last_cycle_at": region.last_cycle_at and clock.iso(region.last_cycle_at),
+                    "sites": [
+                        {"site": site.name, **site.as_json(), "overdue_urls": site.overdue_urls}
+                        for site in region.sites
+                    ],
+                }
+                for region in self.regions
+            ],
+        }
+
+
+def measure(db: Database, definitions: Definitions) -> Report:
+    now = clock.now()
+    rows = db.rows("freshness.measures", now=now)
+    diagnoser = SiteDiagnoser(db, now, [row.site_id for row in rows if row.site_id])
+    scheduler = _scheduler(db.value("freshness.heartbeat"), now)
+    steps = defaultdict(list)
+    for run in db.rows("freshness.latest_steps"):
+        steps[run.region].append(run)
+    regions = []
+    for row in (row for row in rows if row.site is None):
+        region, runs = definitions.get(row.region), steps[row.region]
+        holdups = () if row.state == "disabled" else tuple(_holdups(row, region, runs, scheduler, now))
+        sites = tuple(
+            _site(site, region, diagnoser, holdups) for site in rows if site.site and site.region == row.region
+        )
+        faults = describe(region.problems) if region else ""
+        regions.append(
+            RegionReport(
+                **_measures(row),
+                findings=(*holdups, *([finding("file", f"A file is broken: {faults}")] if faults else [])),
+                code=row.region,
+                name=(region and region.name) or row.region,
+                last_cycle_at=max((run.cycle_started_at for run in runs), default=None),
+                steps=tuple(runs),
+                sites=sites,
+            )
+        )
+    return Report(now, scheduler, tuple(regions))
+
+
+def _measures(row: Row) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in _MEASURES}
+
+
+def _site(row: Row, region: Region | None, diagnoser: SiteDiagnoser, holdups: Sequence[Finding]) -> SiteReport:
+    return SiteReport(
+        **_measures(row),
+        findings=diagnoser.findings(row, region.sites.get(row.site) if region else None, holdups),
+        id=row.site_id,
+        name=row.site,
+        overdue_urls=diagnoser.overdue(row) if row.kind == "links" else None,
+        fill_rates=trends.fill_rates(diagnoser.extractions.get(row.site_id, ())),
+    )
+
+
+def _scheduler(seen: datetime | None, now: datetime) -> Scheduler:
+    if seen is None or now - seen <= SCHEDULER_SILENCE:
+        return Scheduler(seen, None if seen is None else True, None)
+    problem = (
+        f"serving_index has not run for {span((now - seen).total_seconds())}, so no alert can go out. "
+        "Airflow's scheduler is down, or that DAG is paused or stuck."
+    )
+    return Scheduler(seen, False, problem)
+
+
+def _holdups(
+    row: Row, region: Region | None, runs: Sequence[Row], scheduler: Scheduler, now: datetime
+) -> Iterator[Finding]:
+    """What keeps all of a region's sites from being fresh."""
+    if row.file_problem:
+        yield finding("region", f"The region cannot run: {row.file_problem}")
+        return
+    region = region or Region(row.region, Path())
+    suspect = f"the DAG crawl_{row.region} is paused"
+    suspect += " or stuck" if scheduler.ok else ", or Airflow's scheduler is down"
+    last = max(runs, key=lambda run: run.started_at, default=None)
+    if last is None:
+        if row.state != "ok":
+            yield finding("stalled", f"No cycle has ever run: {suspect}")
+        return
+    silent_s = (now - last.started_at).total_seconds() - (last.seconds or 0)
+    running = last.seconds is None
+    patience_s = (2 * (region.budget + region.background) if running else 2 * region.every).total_seconds() + 60
+    if silent_s > min(patience_s, row.target_s / 2):
+        if running:
+            yield finding("stalled", f"The step {last.step} began {span(silent_s)} ago and hangs, or was killed")
+        else:
+            yield finding("stalled", f"No cycle has run for {span(silent_s)}: {suspect}")
+    for run in sorted(runs, key=lambda run: run.started_at):
+        if run.error:
+            yield finding("step", f"The step {run.step} fails: {run.error}")

@@ -1,0 +1,218 @@
+"""Why a URL is searchable, or is not. It reads Postgres and the region files; it writes and requests nothing."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from crawler.config import clock
+from crawler.config.errors import FreshcrawlError, UsageError
+from crawler.config.home import Home
+from crawler.config.regions import load_region, region_codes
+from crawler.config.site import Site
+from crawler.config.urls import MAX_URL_LENGTH, Origins, UrlRules, host_of, normalise, origin_of
+from crawler.ops.why.ads import ad_story, answer, load_ad, load_entry, next_fetch, until
+from crawler.ops.why.story import Event, Standing, Story
+from crawler.steps.linkdb import ELSEWHERE
+from crawler.storage.crawldb import CrawlEntry, Status
+from crawler.storage.db import Database, Row, as_ids
+from crawler.storage.documents import ids_in_fragment
+from crawler.storage.keys import address, id_key, url_key
+from crawler.storage.migrations import open_database
+
+
+@dataclass(frozen=True)
+class _Asked:
+    """The URL as one site spells it."""
+
+    region: str
+    site: Site
+    row: Row
+    """The site's row, or None before its first cycle."""
+    urls: dict[int, str]
+    """By key: the URL as given, then its near spellings."""
+
+    @property
+    def url(self) -> str:
+        return next(iter(self.urls.values()))
+
+
+def explain(home: Home, url: str) -> list[Story]:
+    """One story for each site that knows the URL or owns its origin, those with an ad first. Never empty."""
+    spellings = _spellings(url)
+    with open_database(home.db_url, "freshcrawl why") as db:
+        codes = sorted({*region_codes(home), *(row.code for row in db.rows("sites.regions"))})
+        stories = [story for code in codes for story in _of_region(db, home, code, spellings)]
+    stories.sort(key=lambda story: (not story.searchable, story.ad_id is None, story.status == "unknown"))
+    return stories or [_unowned(UrlRules().clean(spellings[0]) or spellings[0], None)]
+
+
+def _spellings(url: str) -> list[str]:
+    """People copy a URL without its scheme, or after a redirect to https, to www. or to a closing slash."""
+    given = url.strip()
+    if re.match(r"(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?([/?#]|$)", given):
+        given = f"https://{given}"
+    if not given.isprintable() or normalise(given) is None:
+        raise UsageError(f"{given[:200]!a} is not an http or https URL of at most {MAX_URL_LENGTH} characters.")
+    normal = normalise(given) or given
+    path, mark, query = normal.removeprefix(origin_of(normal)).partition("?")
+    origins = [origin_of(normal), *sorted(Origins.of([f"http://{host_of(normal)}/"]).exact)]
+    paths = (path, path.removesuffix("/") if path.endswith("/") else f"{path}/")
+    return [given, *(origin + one + mark + query for one in paths for origin in origins)]
+
+
+def _sites(db: Database, home: Home, code: str) -> Iterator[tuple[Site, Row]]:
+    """A site whose file is broken or gone still has its ads, under the default URL rules."""
+    defined: dict[str, Site] = {}
+    with suppress(FreshcrawlError):
+        defined = dict(load_region(home, code).sites)
+    rows = {row.name: row for row in db.rows("sites.of_region", region=code)}
+    if "seeds" in defined and "seeds" in rows:
+        injected = Origins.of(db.values("crawldb.seed_origins", site_id=rows["seeds"].id))
+        defined["seeds"] = replace(defined["seeds"], origins=defined["seeds"].origins | injected)
+    rules = defined["seeds"].urls if "seeds" in defined else UrlRules()
+    for name in sorted(defined.keys() | rows.keys()):
+        yield defined.get(name) or Site(name, urls=rules), rows.get(name)
+
+
+def _ask(code: str, site: Site, row: Row, spellings: list[str]) -> _Asked:
+    urls = filter(None, (address(site, site.secrets.reveal(spelling)) for spelling in spellings))
+    return _Asked(code, site, row, {url_key(code, site, url): url for url in urls})
+
+
+def _of_region(db: Database, home: Home, code: str, spellings: list[str]) -> list[Story]:
+    asked = [one for site, row in _sites(db, home, code) if (one := _ask(code, site, row, spellings)).urls]
+    elsewhere = _ask(code, ELSEWHERE, None, spellings)
+    keys = as_ids(key for one in (*asked, elsewhere) for key in one.urls)
+    ads, entries = dict(db.rows("ads.by_keys", keys=keys)), set(db.values("why.entries", keys=keys))
+    inlinks, lists = dict(db.rows("why.linked", keys=keys)), db.rows("why.lists", region=code)
+    stories = []
+    for one in asked:
+        its_lists = [row for row in lists if one.row and row.site_id == one.row.id]
+        story = _by_fragment(db, one, spellings[0]) or _known(db, one, ads, entries) or _list_story(one, its_lists)
+        if story is None and any(one.site.origins.allows(url) for url in one.urls.values()):
+            story = _unseen(db, one, its_lists)
+        if story:
+            links = () if story.ad_id else _links(db, one, inlinks)
+            stories.append(replace(story, notes=(*story.notes, *links, *_hindrances(db, one, story))))
+    if not stories and (notes := tuple(_links(db, elsewhere, inlinks))):
+        stories.append(replace(_unowned(elsewhere.url, code), notes=notes))
+    return stories
+
+
+def _by_fragment(db: Database, asked: _Asked, given: str) -> Story | None:
+    """The ads of a single-page board share one URL, and differ by the id after `#`."""
+    keys = as_ids(id_key(asked.region, asked.site, word) for word in ids_in_fragment(given))
+    for row in db.rows("ads.by_keys", keys=keys) if "#" in given else ():
+        if (ad := load_ad(db, row.ad_id)) and ad.url in asked.urls.values():
+            return ad_story(db, asked.region, asked.site, ad)
+    return None
+
+
+def _known(db: Database, asked: _Asked, ads: dict[int, int], entries: set[int]) -> Story | None:
+    for key, url in asked.urls.items():
+        entry = load_entry(db, key) if key in entries else None
+        if ad := load_ad(db, ads.get(key) or (entry.ad_id if entry else None)):
+            story = ad_story(db, asked.region, asked.site, ad)
+            if asked.site.urls.key(ad.url) == asked.site.urls.key(url):
+                return story
+            return replace(story, notes=(f"{url} is another address of this ad.", *story.notes))
+        if entry:
+            return _entry_story(db, asked, entry)
+    return None
+
+
+def _entry_story(db: Database, asked: _Asked, entry: CrawlEntry) -> Story:
+    """A seed, or a URL of a link crawl, that has given no document."""
+    site, due, said = asked.site, next_fetch(entry), answer(entry.http_status, entry.reason)
+    status: Standing
+    if barrier := _barrier(db, site, entry.url):
+        status, cause = "filtered", barrier
+    elif entry.fetched_at is None and due is None:
+        status, cause = "filtered", f"it is {entry.hops} hops from a seed, and the site's `depth` is {site.depth}"
+    elif due and (entry.fetched_at is None or entry.retries):
+        status, cause = "waiting", f"it is waiting until {until(due)}" + (f". The last try: {said}" if said else "")
+    else:
+        status, cause = "no_document", f"it gave no document: {said or Status(entry.status).name}"
+    return Story(
+        entry.url,
+        asked.region,
+        site.name,
+        status,
+        f"Not searchable: {cause}",
+        next_fetch=due,
+        notes=(
+            f"The crawldb has it as {Status(entry.status).name}, with score {entry.score:g} and hops {entry.hops}.",
+        ),
+        events=(Event(entry.fetched_at, "fetched", said),) if entry.fetched_at else (),
+    )
+
+
+def _list_story(asked: _Asked, lists: list[Row]) -> Story | None:
+    site = asked.site
+
+    def is_asked(url: str) -> bool:
+        return url_key(asked.region, site, address(site, site.secrets.reveal(url)) or url) in asked.urls
+
+    row = next((row for row in lists if is_asked(row.url)), None)
+    if row is None and not (site.frontpage and any(is_asked(start.url) for start in site.starts)):
+        return None
+    story = Story(asked.url, asked.region, site.name, "list", "This is a start URL: a list of ads, and no document")
+    if row is None or row.tried_at is None:
+        return replace(story, notes=("It has not been scanned yet.",))
+    times = ((row.swept_at, "swept"), (row.scanned_at, "scanned"))
+    events = [Event(at, what) for at, what in times if at]
+    events += [Event(row.tried_at, "failed", row.problem)] if row.problem else []
+    return replace(story, events=tuple(sorted(events, key=lambda event: event.at)))
+
+
+def _unseen(db: Database, asked: _Asked, lists: list[Row]) -> Story:
+    site = asked.site
+    story = Story(asked.url, asked.region, site.name, "unknown", "")
+    if barrier := _barrier(db, site, asked.url):
+        return replace(story, status="filtered", summary=f"Not searchable: {barrier}")
+    if site.frontpage is None:
+        cause = f"no seed, and no page within {site.depth} hops of one, has led to it. `freshcrawl inject` adds it"
+        return replace(story, summary=f"Not searchable: it was never seen: {cause}")
+    scans = [row.scanned_at for row in lists]
+    notes = [f"The lists were last scanned at {clock.iso(min(scans))}."] if scans and all(scans) else []
+    notes += [f"A list is failing: {row.problem}" for row in lists if row.problem][:3]
+    if not lists or not all(row.swept_at for row in lists):
+        notes.append("The site's first load has not reached the end of its lists yet.")
+    elif not all(row.progress.get("reached_end") for row in lists):
+        notes.append(f"Its lists are read no further than `depth`, {site.depth} pages, and go on past that.")
+    summary = "Not searchable: it was never seen: no list page of the site has shown it"
+    return replace(story, summary=summary, notes=tuple(notes))
+
+
+def _barrier(db: Database, site: Site, url: str) -> str | None:
+    from crawler.fetching.robots import Rules
+
+    if rule := site.urls.rejects(url):
+        return f"rejected by the URL filter: {rule}"
+    stored = db.row("hosts.robots", origin=origin_of(url)) if site.linkpage else None
+    if stored and not Rules(stored.body).allow(site, url):
+        return f"barred by {origin_of(url)}/robots.txt, as read at {clock.iso(stored.fetched_at)}"
+    return None
+
+
+def _links(db: Database, asked: _Asked, inlinks: dict[int, int]) -> Iterator[str]:
+    for key in asked.urls.keys() & inlinks.keys():
+        pages = ", ".join(db.values("why.linking_pages", key=key))
+        unfollowed = "" if asked.site.name and asked.site.frontpage is None else " Such links are not followed."
+        yield f"The linkdb has links to it from {inlinks[key]} page(s), such as {pages}.{unfollowed}"
+
+
+def _hindrances(db: Database, asked: _Asked, story: Story) -> Iterator[str]:
+    """What keeps the whole site, or its host, from being fetched."""
+    if asked.row and asked.row.file_problem:
+        yield f"The site is not being fetched: {asked.row.file_problem}"
+    elif not asked.site.enabled:
+        yield "The site is not being fetched: it has `enabled: false`."
+    if paused := db.value("why.paused_until", host=host_of(story.url), now=clock.now()):
+        yield f"{host_of(story.url)} is left alone until {clock.iso(paused)}, after trouble or a Retry-After."
+
+
+def _unowned(url: str, region: str | None) -> Story:
+    advice = f"Define a site for it, or add `{Origins().hint(url)}` to one"
+    return Story(url, region, None, "unknown", f"Not searchable: no site has the origin {origin_of(url)}. {advice}")

@@ -1,0 +1,1 @@
+"""Keeps Solr equal to Postgres."""

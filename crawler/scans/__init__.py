@@ -1,0 +1,1 @@
+"""Which list page is read next."""

@@ -1,0 +1,1 @@
+"""Where ads come from: a request goes in, and a verdict comes out."""

@@ -1,0 +1,139 @@
+"""How far the scans of one start URL have come. It is stored with every page, so any scan can be resumed."""
+
+from base64 import b64decode, b64encode
+from dataclasses import dataclass, field, fields, replace
+from datetime import datetime
+from typing import Any, Literal
+
+from crawler.config.request import Request
+from crawler.config.secrets import Secrets
+from crawler.extraction.paging import follow
+from crawler.extraction.records import Cursor
+from crawler.storage.db import Row
+
+SweepEnd = Literal["complete", "partial", "shrunk", "failed"]
+"""`partial` went as far as it may, without proving that the list ends there. `shrunk` ended too soon to be believed."""
+
+_WALK_TIMES = ("since", "unseen_at", "previous_head")
+_COLUMNS = ("id", "tried_at", "scanned_at", "swept_at", "unsorted", "problem_kind", "problem")
+
+
+@dataclass(eq=False)
+class Scan:
+    """One pass down a list: a quick scan, a sweep or a backfill. With Web-Harvest, each run counts as a page."""
+
+    cursor: Cursor
+    since: datetime
+    """When it began. Ads that the list showed before are known."""
+    unseen_at: datetime | None = None
+    """The start of the last scan that would have shown its new ads. None makes them backlog."""
+    previous_head: datetime | None = None
+    frontier: list[int] = field(default_factory=list)
+    """The list's frontier when it began."""
+    pages: int = 0
+    known_pages: int = 0
+    errors: int = 0
+    failures: int = 0
+    """Errors in a row."""
+    total: int | None = None
+    last_page: int | None = None
+    new_in_last_run: int = 0
+
+    # These last for one step.
+    stuck: bool = field(default=False, init=False)
+    met: set[int] = field(default_factory=set, init=False)
+    """The keys of ads on its earlier pages."""
+    signatures: set[int | None] = field(default_factory=set, init=False)
+
+    def dump(self, secrets: Secrets) -> dict[str, Any]:
+        request = self.cursor.request
+        cursor = {
+            "url": secrets.hide(request.url),
+            "method": request.method,
+            "body": b64encode(secrets.hide_bytes(request.body)).decode(),
+            "queued": [secrets.hide(url) for url in self.cursor.queued],
+        }
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.init} | {"cursor": cursor}
+
+    @classmethod
+    def load(cls, data: dict[str, Any], start: Request, secrets: Secrets) -> "Scan":
+        """Headers come from today's start request, so that a renewed token reaches a walk under way."""
+        saved = data["cursor"]
+        url, body = secrets.reveal(saved["url"]), secrets.reveal_bytes(b64decode(saved["body"]))
+        request = replace(start, url=url, body=body) if saved["method"] == start.method else follow(start, url)
+        values: dict[str, Any] = {name: _time(data[name]) for name in _WALK_TIMES}
+        values["cursor"] = Cursor(request, tuple(map(secrets.reveal, saved["queued"])))
+        return cls(**data | values)
+
+
+def _time(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None
+
+
+@dataclass
+class Progress:
+    """A row of `lists`. The fields from `head_at` on are its column `progress`."""
+
+    id: int
+    tried_at: datetime | None
+    scanned_at: datetime | None
+    swept_at: datetime | None
+    unsorted: bool
+    problem_kind: str | None
+    problem: str | None
+    head_at: datetime | None = None
+    """The start of the last quick scan that read page 1."""
+    unfinished_head: datetime | None = None
+    """The start of a quick scan that is still in its first Web-Harvest run."""
+    page_two: str | None = None
+    """Where page 1 last led."""
+    frontier: list[int] = field(default_factory=list)
+    """During the first load, the keys of the last few ads that it has reached."""
+    gaps: list[Scan] = field(default_factory=list)
+    sweep: Scan | None = None
+    sweep_no: int = 0
+    sweep_end: SweepEnd | None = None
+    sweep_total: int | None = None
+    swept_pages: int = 0
+    reached_end: bool = False
+    load_failures: int = 0
+    found_by_scans: int = 0
+    found_by_sweep: int = 0
+    backfills: dict[str, Scan | None] = field(default_factory=dict)
+    """By the backfill's id; None once this list is done."""
+
+    @property
+    def open_walks(self) -> list[Scan]:
+        return [walk for walk in (*self.gaps, self.sweep, *self.backfills.values()) if walk]
+
+    def merge_gaps(self) -> None:
+        """Two gaps at one page become one: the younger's request, and the older's idea of what is known."""
+        by_page: dict[int, Scan] = {}
+        for gap in sorted(self.gaps, key=lambda gap: gap.since):
+            older = by_page.setdefault(gap.pages, gap)
+            older.cursor, older.failures, older.stuck = gap.cursor, gap.failures, gap.stuck
+            older.known_pages = min(older.known_pages, gap.known_pages)
+        self.gaps = list(by_page.values())
+
+    def dump(self, secrets: Secrets) -> dict[str, Any]:
+        values = vars(self) | {
+            "gaps": [walk.dump(secrets) for walk in self.gaps],
+            "sweep": self.sweep and self.sweep.dump(secrets),
+            "backfills": {key: walk and walk.dump(secrets) for key, walk in self.backfills.items()},
+        }
+        return {name: values.pop(name) for name in _COLUMNS} | {"progress": values}
+
+    @classmethod
+    def load(cls, row: Row, start: Request, secrets: Secrets) -> "Progress":
+        def walk(data: dict[str, Any] | None) -> Scan | None:
+            return Scan.load(data, start, secrets) if data else None
+
+        saved = row.progress
+        values = saved | {
+            "head_at": _time(saved.get("head_at")),
+            "unfinished_head": _time(saved.get("unfinished_head")),
+            "gaps": list(map(walk, saved.get("gaps", ()))),
+            "sweep": walk(saved.get("sweep")),
+            "backfills": {key: walk(data) for key, data in saved.get("backfills", {}).items()},
+        }
+        return cls(**{name: getattr(row, name) for name in _COLUMNS}, **values)
