@@ -21,7 +21,7 @@ import psycopg2
 
 from crawler.config.bundled import bundled
 from crawler.config.home import Home
-from crawler.ops.health.definitions import read_definitions
+from crawler.ops.health.definitions import read_files, record
 from crawler.steps.order import STEPS
 from crawler.storage.migrations import open_database
 from tests.support.operations import dashboard
@@ -80,7 +80,7 @@ def timed(work: Callable[[], object]) -> float:
 def run(home: Home) -> None:
     write_regions(home.regions)
     with open_database(home.db_url) as db, dashboard(home) as pages:
-        read_definitions(home, db)
+        record(db, read_files(home))
         db.script(LOAD, {"ads": ADS, "sites": len(REGIONS) * SITES_EACH, "steps": [step.name for step in STEPS]})
         db.script("VACUUM ANALYZE")
         command = [sys.executable, "-m", "crawler", "freshness"]

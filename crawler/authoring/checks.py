@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from crawler.authoring.preview import Readers
 from crawler.authoring.saved import check_saved
 from crawler.classifier import check_tables
 from crawler.config.errors import Problem
@@ -33,16 +32,13 @@ def region_problems(region: Region, variables: Mapping[str, str]) -> Iterator[Pr
 
 def _site_problems(region: Region, site: Site) -> list[Problem]:
     problems = list(_hook_problems(site))
-    readers = Readers()
     if site.harvest_configs:
-        from crawler.sources.readers import ad_page, list_page
         from crawler.webharvest import check_config
 
         problems += [problem for config in site.harvest_configs for problem in check_config(config)]
-        readers = Readers(list_page, ad_page)
     # With a broken hook or config, every saved page would only repeat that fault.
     if all(problem.warning for problem in problems):
-        problems += check_saved(region, site, readers)
+        problems += check_saved(region, site)
     return problems
 
 

@@ -7,31 +7,13 @@ from typing import Any
 from crawler.config.errors import FreshcrawlError
 from crawler.config.request import Request
 from crawler.config.site import Site
-from crawler.extraction.ads import read_ad
-from crawler.extraction.lists import read_list
 from crawler.extraction.records import AdPage, Cursor, Entry, ListPage, Page
 from crawler.extraction.rules import describe
-
-Get = Callable[[Request], Page]
+from crawler.sources.kinds import pages_of, source_of
+from crawler.sources.pages import Get
 
 START_URLS = 3
 _SITEMAPS = 10
-
-
-def _list_page(site: Site, cursor: Cursor, get: Get) -> ListPage:
-    return read_list(site, cursor, get(cursor.request))
-
-
-def _ad_page(site: Site, url: str, listed: Mapping[str, str], get: Get) -> AdPage:
-    return read_ad(site, get(Request(url)) if site.linkpage else None, listed, url)
-
-
-@dataclass(frozen=True)
-class Readers:
-    """How pages are read. A site with a Web-Harvest config needs the pair that runs it."""
-
-    list_page: Callable[[Site, Cursor, Get], ListPage] = _list_page
-    ad_page: Callable[[Site, str, Mapping[str, str], Get], AdPage] = _ad_page
 
 
 @dataclass(frozen=True)
@@ -60,13 +42,13 @@ class Preview:
     ads: list[AdTrial] = field(default_factory=list)
 
 
-def run_preview(site: Site, get: Get, readers: Readers, detail_pages: int) -> Preview:
+def run_preview(site: Site, get: Get, detail_pages: int) -> Preview:
     preview = Preview()
-    entries = [] if site.frontpage else [Entry(start.url) for start in site.starts]
-    for start in site.starts[:START_URLS] if site.frontpage else ():
+    entries = [Entry(start.url) for start in site.starts] if site.is_link_crawl else []
+    for start in () if site.is_link_crawl else site.starts[:START_URLS]:
         cursor = Cursor(start)
         for _ in range(_SITEMAPS):
-            preview.lists.append(trial := try_list(site, cursor, get, readers))
+            preview.lists.append(trial := try_list(site, cursor, get))
             entries += trial.result.entries
             if trial.result.entries or trial.result.next is None:
                 break
@@ -75,15 +57,15 @@ def run_preview(site: Site, get: Get, readers: Readers, detail_pages: int) -> Pr
     for entry in entries:
         distinct.setdefault(entry.id or site.urls.clean(entry.link) or entry.link, entry)
     for place, entry in enumerate(distinct.values()):
-        opened = site.linkpage is None or place < detail_pages
-        preview.ads.append(try_ad(site, entry, get, readers) if opened else AdTrial(entry))
+        opened = not site.has_detail_pages or place < detail_pages
+        preview.ads.append(try_ad(site, entry, get) if opened else AdTrial(entry))
     return preview
 
 
-def try_list(site: Site, cursor: Cursor, get: Get, readers: Readers) -> ListTrial:
+def try_list(site: Site, cursor: Cursor, get: Get) -> ListTrial:
     pages: list[Page] = []
     try:
-        result = readers.list_page(site, cursor, _recording(get, pages))
+        result = source_of(site).read_with(_recording(get, pages), cursor)
     except FreshcrawlError as error:
         return ListTrial(cursor.request, ListPage("broken", problem=str(error)), ())
     if pages and pages[0].status >= 300:
@@ -92,10 +74,10 @@ def try_list(site: Site, cursor: Cursor, get: Get, readers: Readers) -> ListTria
     return ListTrial(cursor.request, result, tuple(pages))
 
 
-def try_ad(site: Site, entry: Entry, get: Get, readers: Readers) -> AdTrial:
+def try_ad(site: Site, entry: Entry, get: Get) -> AdTrial:
     pages: list[Page] = []
     try:
-        result = readers.ad_page(site, entry.fetch or entry.link, entry.fields, _recording(get, pages))
+        result = pages_of(site).read_with(_recording(get, pages), entry.fetch or entry.link, entry.fields)
     except FreshcrawlError as error:
         return AdTrial(entry, AdPage("broken", problem=str(error)))
     if pages and (status := pages[0].status) >= 300:
@@ -119,9 +101,9 @@ def _status(page: Page) -> str:
 
 def tried(site: Site, ad: AdTrial) -> dict[str, list[str]]:
     """For each empty field that the site asks for or that ads should have, where it was looked for, in order."""
-    opened = ad.result is not None and site.linkpage is not None
-    detail = site.linkpage.fields if site.linkpage and opened else {}
-    listed = site.frontpage.fields if site.frontpage else {}
+    opened = ad.result is not None and site.has_detail_pages
+    detail = site.detail_fields if opened else {}
+    listed = site.list_fields
     usual = ("title", "company", "location", "description") if ad.result else ()
     return {
         name: [

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from crawler.authoring.preview import AdTrial, Get, Preview, Readers, map_text, try_ad, try_list
+from crawler.authoring.preview import AdTrial, Preview, map_text, try_ad, try_list
 from crawler.config.errors import FreshcrawlError, Problem
 from crawler.config.region import Region
 from crawler.config.request import Request
@@ -17,6 +17,7 @@ from crawler.extraction.document import Document
 from crawler.extraction.limits import Unreadable
 from crawler.extraction.records import Cursor, Entry, ListPage, Page
 from crawler.extraction.sitemaps import gunzip
+from crawler.sources.pages import Get
 
 _FORMAT = 1
 _RESULTS = "results.json"
@@ -106,20 +107,17 @@ def _present(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def check_saved(region: Region, site: Site, readers: Readers | None = None) -> list[Problem]:
-    """Where the definition no longer gives what was saved. A field that was added since is no fault.
-
-    A site with a Web-Harvest config is tested only if `readers` can run it.
-    """
+def check_saved(region: Region, site: Site) -> list[Problem]:
+    """Where the definition no longer gives what was saved. A field that was added since is no fault."""
     folder = saved_folder(site)
-    if site.file is None or folder is None or not folder.is_dir() or (site.harvest_configs and readers is None):
+    if site.file is None or folder is None or not folder.is_dir():
         return []
     again = f"`freshcrawl preview {region.code} {site.name} --save`"
     try:
         saved = map_text(json.loads((folder / _RESULTS).read_bytes()), site.secrets.reveal)
         if saved["format"] != _FORMAT:
             raise ValueError("they are from a later release")
-        faults = list(_faults(site, folder, saved, readers or Readers()))
+        faults = list(_faults(site, folder, saved))
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         cause = f"{Path(error.filename or '').name}: {error.strerror}" if isinstance(error, OSError) else error
         line = getattr(error, "lineno", 1)
@@ -130,15 +128,15 @@ def check_saved(region: Region, site: Site, readers: Readers | None = None) -> l
     ]
 
 
-def _faults(site: Site, folder: Path, saved: Any, readers: Readers) -> Iterator[tuple[tuple[str, ...], str]]:
+def _faults(site: Site, folder: Path, saved: Any) -> Iterator[tuple[tuple[str, ...], str]]:
     for item in saved["lists"] if site.frontpage else ():
         url, method, body = item["request"]
         cursor = Cursor(Request(url, method, body=body.encode()))
-        now = try_list(site, cursor, _replay(site, folder, item["pages"]), readers).result
+        now = try_list(site, cursor, _replay(site, folder, item["pages"])).result
         for key, fault in _differences(item["result"], _list_result(now), now.problem).items():
             yield ("frontpage", key), f"on {folder.name}/{item['pages'][0]['file']}, {fault}"
     for item in saved["ads"]:
-        ad = try_ad(site, Entry(item["url"], item["listed"]), _replay(site, folder, item["pages"]), readers)
+        ad = try_ad(site, Entry(item["url"], item["listed"]), _replay(site, folder, item["pages"]))
         for key, fault in _differences(
             item["result"], _ad_result(ad), ad.result.problem if ad.result else None
         ).items():

@@ -32,6 +32,11 @@ class Problem:
         return f"{shown}:{self.line}: {'warning: ' if self.warning else ''}{self.message}"
 
 
+def describe_faults(problems: Iterable[Problem]) -> str:
+    """One on each line, without the warnings."""
+    return "\n".join(str(problem) for problem in problems if not problem.warning)
+
+
 class BrokenFile(UsageError):
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = tuple(problems)

@@ -4,20 +4,12 @@ import re
 from collections.abc import Mapping
 
 from crawler.config import scalars
+from crawler.config.fields import RESERVED, STANDARD
 from crawler.config.reader import VARIABLE, Key, Reader, closest, is_blank, mapping, one_or_many, proper_name, written
 from crawler.config.selectors import selector_fault, straightened
 from crawler.config.site import Chain, Rule
 from crawler.config.yamlfile import Node
 
-RAW_FIELDS = (
-    *("title", "company", "description", "location", "salary", "posted"),
-    *("category", "employment_type", "valid_through"),
-)
-_COMPUTED_FIELDS = (
-    *("id", "url", "region", "site", "location_path", "location_names", "posted_at", "first_seen", "fetched_at"),
-    *("salary_min", "salary_max", "salary_currency", "salary_period", "anchors", "duplicates", "score"),
-    *("salary_yearly", "category_path", "experience_years", "remote"),
-)
 FIELD_NAME = r"[A-Za-z][A-Za-z0-9_]{0,63}"
 _ATTRIBUTE_TEST = re.compile(r"data-[\w-]+|[\w-]+[~|^$*]?=[^=]*")
 
@@ -127,18 +119,18 @@ def fields(reader: Reader, node: Node, key: str) -> Mapping[str, Chain]:
 
 def _field_name(reader: Reader, spelled: str, node: Node) -> str:
     name = proper_name(spelled)
-    if name in RAW_FIELDS:
+    if name in STANDARD:
         return name
     if not re.fullmatch(FIELD_NAME, spelled):
         way_out = "Use English letters, digits and _, starting with a letter."
         raise node.key_error(f'"{spelled[:80]}" cannot name a field. {way_out}')
-    if name in _COMPUTED_FIELDS or name.endswith("_code"):
-        source = next((raw for raw in RAW_FIELDS if name.startswith(f"{raw}_")), None)
+    if name in RESERVED or name.endswith("_code"):
+        source = next((raw for raw in STANDARD if name.startswith(f"{raw}_")), None)
         other = name.removesuffix("_code") + "_ref" if name.endswith("_code") else f"board_{name}"
         way_out = (
             f'Extract "{source}", from which it is made.' if source else f'Choose another name, such as "{other}".'
         )
         raise node.key_error(f'"{spelled}" is a field that freshcrawl works out itself. {way_out}')
-    if not any(raw in name for raw in RAW_FIELDS) and (match := closest(name, RAW_FIELDS, 0.8)):
+    if not any(raw in name for raw in STANDARD) and (match := closest(name, STANDARD, 0.8)):
         reader.warn(node, f'"{spelled}" becomes an extra field. Did you mean "{match}"?')
     return spelled

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from crawler.config import blocks, rules, scalars, site_file, starts
+from crawler.config.fields import STANDARD
 from crawler.config.preset import preset_names
 from crawler.config.reader import Key
 from crawler.config.region_file import REGION_KEYS, SHARED_KEYS
@@ -66,7 +67,7 @@ def _shape(key: Key) -> Schema:
         rules.chain: _CHAIN,
         rules.fields: {
             "type": "object",
-            "properties": dict.fromkeys(rules.RAW_FIELDS, field),
+            "properties": dict.fromkeys(STANDARD, field),
             "propertyNames": {"pattern": f"^{rules.FIELD_NAME}$"},
             "additionalProperties": field,
         },

@@ -108,5 +108,22 @@ class Site:
     allow_private: bool = False
 
     @property
+    def is_link_crawl(self) -> bool:
+        """Otherwise it is a board, whose lists lead to its ads."""
+        return self.frontpage is None
+
+    @property
+    def has_detail_pages(self) -> bool:
+        return self.linkpage is not None
+
+    @property
+    def list_fields(self) -> Mapping[str, Chain]:
+        return self.frontpage.fields if self.frontpage else {}
+
+    @property
+    def detail_fields(self) -> Mapping[str, Chain]:
+        return self.linkpage.fields if self.linkpage else {}
+
+    @property
     def harvest_configs(self) -> list[Path]:
         return [block.harvest.config for block in (self.frontpage, self.linkpage) if block and block.harvest]

@@ -14,7 +14,7 @@ from crawler.config.origins import Origins
 from crawler.config.patterns import compile_pattern, ran_away, time_for
 from crawler.config.urlfiles import Rewrite, UrlFilter
 
-__all__ = ["MAX_URL_LENGTH", "Origins", "UrlRules", "host_of", "normalise", "origin_of"]
+__all__ = ["MAX_URL_LENGTH", "Origins", "UrlRules", "filter_reason", "host_of", "normalise", "origin_of"]
 
 SESSION_PARAMS = (
     *("jsessionid", "phpsessid", "aspsessionid*", "asp.net_sessionid", "sessionid", "session_id", "_sessionid"),
@@ -34,6 +34,11 @@ _SID = re.compile(r"_?sid=(?=.*[a-z])(?=.*\d)[a-z0-9]{20,}", re.I)
 
 class Undecided(str):
     """Why the filter could not judge a URL. It is not requested."""
+
+
+def filter_reason(rule: str) -> str:
+    """Takes what `UrlRules.rejects` gave."""
+    return f"rejected by the URL filter: {rule}"
 
 
 @dataclass(frozen=True)

@@ -11,17 +11,13 @@ from crawler.config.home import Home
 from crawler.config.region import Region
 from crawler.config.site import Site
 from crawler.config.urls import Origins
+from crawler.cycle.definitions import register
+from crawler.storage import crawldb
 from crawler.storage.blobs import Blobs, open_blobs
 from crawler.storage.changes import Changes
-from crawler.storage.db import Database, as_ids
-
-
-@dataclass(frozen=True)
-class Worker:
-    """This process's share of a network step."""
-
-    index: int = 0
-    count: int = 1
+from crawler.storage.db import Database
+from crawler.storage.locks import Worker
+from crawler.storage.migrations import open_database
 
 
 @dataclass(frozen=True)
@@ -32,7 +28,8 @@ class StepContext:
     site_ids: dict[str, int]
     """Every site that has a row, broken and deleted ones too."""
     started_at: datetime = field(default_factory=clock.now)
-    worker: Worker = Worker()
+    """When the cycle began."""
+    worker: Worker = field(default_factory=Worker)
     top_n: int | None = None
     """Nutch's -topN: the fetch list is the best so many URLs, whatever their hosts."""
 
@@ -49,15 +46,15 @@ class StepContext:
         return {site_id: name for name, site_id in self.site_ids.items()}
 
     @cached_property
-    def all_site_ids(self) -> str:
-        return as_ids(self.site_ids.values())
+    def all_site_ids(self) -> list[int]:
+        return list(self.site_ids.values())
 
     @cached_property
     def sites(self) -> dict[int, Site]:
         """The sites whose files are sound, by id. `seeds` has the origins of what was injected into it."""
         sites = {self.site_ids[name]: site for name, site in self.region.sites.items()}
-        if (seeds_id := self.site_ids.get("seeds")) in sites:
-            injected = Origins.of(self.db.values("crawldb.seed_origins", site_id=seeds_id))
+        if (seeds_id := self.site_ids.get("seeds")) is not None and seeds_id in sites:
+            injected = Origins.of(crawldb.seed_origins(self.db, seeds_id))
             sites[seeds_id] = replace(sites[seeds_id], origins=sites[seeds_id].origins | injected)
         return sites
 
@@ -67,14 +64,17 @@ class StepContext:
         return {
             site_id: site
             for site_id, site in self.sites.items()
-            if site.enabled and (site.frontpage or not site.urls.broken)
+            if site.enabled and not (site.is_link_crawl and site.urls.broken)
         }
 
-    def ledger(self) -> Changes:
-        """Use inside a transaction of `db.writing`."""
-        return Changes(self.db, self.code, clock.now())
-
     @contextmanager
-    def editing(self) -> Iterator[Changes]:
-        with self.db.writing(self.code), self.ledger() as changes:
+    def changes(self) -> Iterator[Changes]:
+        """A unit of work, in a transaction that is the region's only writer."""
+        with self.db.writing(self.code) as tx, Changes(tx, self.code, clock.now()) as changes:
             yield changes
+
+
+@contextmanager
+def open_context(home: Home, region: Region, purpose: str) -> Iterator[StepContext]:
+    with open_database(home.db_url, f"freshcrawl {purpose}") as db:
+        yield StepContext(home, region, db, register(db, region, clock.now()))

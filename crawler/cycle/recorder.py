@@ -21,9 +21,7 @@ MAX_WEIGHT = 1500
 
 
 class Recorder(Generic[T]):
-    def __init__(
-        self, context: StepContext, step: str, apply: Callable[[StepContext, Changes, list[T], Counts], None]
-    ) -> None:
+    def __init__(self, context: StepContext, step: str, apply: Callable[[Changes, list[T], Counts], None]) -> None:
         self._context = context
         self._step = step
         self._apply = apply
@@ -75,4 +73,4 @@ class Recorder(Generic[T]):
         segment.store(db, context.blobs, context.code, self._step, clock.now())
         with db.writing(context.code) as tx, Changes(tx, context.code, clock.now()) as changes:
             segment.seal(tx, changes.now)
-            self._apply(context, changes, items, self._applied)
+            self._apply(changes, items, self._applied)

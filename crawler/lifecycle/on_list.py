@@ -1,29 +1,29 @@
-"""Records what list pages showed: new ads, changed entries, ads that came back."""
+"""Records what list pages showed: new ads, changed entries, ads that came back, and ads that are absent."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from crawler.config.site import Site
-from crawler.cycle.context import StepContext
+from crawler.config.urls import filter_reason
 from crawler.cycle.counts import Counts
 from crawler.extraction.ads import read_ad
-from crawler.sources.lists import KeyedEntry
-from crawler.storage.ads import Ad, Priority
+from crawler.lifecycle import schedule, transitions
+from crawler.lifecycle.results import count_fields, note
+from crawler.lifecycle.transitions import KEPT_FIELDS, Cause
+from crawler.sources.source import KeyedEntry
+from crawler.storage import ads, backfills, lists
+from crawler.storage.ads import Ad, Event, State
 from crawler.storage.changes import Changes
-from crawler.storage.db import as_ids
+from crawler.storage.downloads import Priority
 from crawler.storage.keys import address, fields_hash
-from crawler.storage.reasons import OUTSIDE_WINDOW
 from crawler.storage.segments import Pointer, Role
 
-KEPT_FIELDS = ("company", "location", "description")
-"""An edit may drop a salary or a date. When one of these goes, it is far likelier that a selector broke."""
-NEWLY_CLOSED = timedelta(days=1)
 
-
-class FoundAd(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class FoundAd:
     """An entry, and what becomes of it if its ad is new."""
 
     listed: KeyedEntry
@@ -35,90 +35,65 @@ class FoundAd(NamedTuple):
 
 @dataclass(frozen=True)
 class ScanResult:
+    """One page of a list, and the list's state after it."""
+
     site: Site
     site_id: int
     list_id: int
     sweep_no: int
     at: datetime
-    finds: list[FoundAd]
+    found: Sequence[FoundAd]
     page: tuple[Pointer, ...]
-    pointers: dict[tuple[Role, int], tuple[Pointer, ...]]
-    progress: dict[str, Any]
+    pointers: Mapping[Role, tuple[Pointer, ...]]
+    """The captures that the list itself keeps."""
+    state: Mapping[str, Any]
 
 
-def record_sightings(context: StepContext, changes: Changes, sightings: list[ScanResult], counts: Counts) -> None:
-    keys = [find.listed.key for sighting in sightings for find in sighting.finds]
-    changes.load_keys(keys)
-    changes.load_keys(
-        find.listed.url_key for sighting in sightings for find in sighting.finds if not changes.by_key(find.listed.key)
-    )
-    closed = [ad.id for ad in map(changes.by_key, keys) if ad and ad.state == "closed"]
-    returned = set(changes.tx.values("lists.missed_by_last_sweep", ids=as_ids(closed))) if closed else set()
-    for sighting in sightings:
-        recorder = _PageRecorder(changes, sighting, counts, returned)
-        for find in sighting.finds:
-            recorder.record(find)
-        for (role, owner), pointers in sighting.pointers.items():
-            changes.point(role, owner, pointers)
-    changes.tx.write("lists.save", {sighting.list_id: sighting.progress for sighting in sightings}.values())
+def record_scans(changes: Changes, results: list[ScanResult], counts: Counts) -> None:
+    entries = [found.listed for result in results for found in result.found]
+    changes.load_keys(entry.key for entry in entries)
+    changes.load_keys(entry.url_key for entry in entries if not changes.by_key(entry.key))
+    closed = [ad.id for entry in entries if (ad := changes.by_key(entry.key)) and ad.is_closed]
+    returned = lists.missed_by_last_sweep(changes.tx, closed)
+    for result in results:
+        recorder = _PageRecorder(changes, result, counts, returned)
+        for found in result.found:
+            recorder.record(found)
+        for role, pointers in result.pointers.items():
+            changes.point(role, result.list_id, pointers)
+    lists.save(changes.tx, {result.list_id: result.state for result in results}.values())
 
 
-def is_purged(ad: Ad) -> bool:
-    """It has been closed for longer than `retention`, and no page of it may be kept."""
-    return ad.state == "closed" and ad.closed_at is None
-
-
-def read_from_list(changes: Changes, site: Site, ad: Ad, at: datetime, counts: Counts) -> None:
-    """For `linkpage: false`, where the entry is the ad."""
-    found = read_ad(site, None, ad.listed, ad.url)
-    if found.outcome == "ok":
-        if ad.state in ("live", "closed"):
-            changes.note(ad, "edited" if ad.state == "live" else "reopened")
-        changes.store_fields(ad, found.fields, at)
-        count_fields(counts, site, found.fields)
+def record_absence(changes: Changes, site: Site, ad: Ad, counts: Counts) -> None:
+    """Two complete sweeps have missed the ad. If it has a page, that is asked first."""
+    transitions.mark_absent(changes, ad)
+    if ad.is_closed:
         return
-    problem = found.problem or "its list entry cannot be read"
-    _note_unreadable(changes, site, ad, problem, counts)
-    if ad.state != "live" and changes.end(ad, "set_aside", problem):
-        counts.add(site.name, "set_aside")
-
-
-def _note_unreadable(changes: Changes, site: Site, ad: Ad, problem: str, counts: Counts) -> None:
-    counts.add(site.name, "unreadable")
-    counts.report(site.name, "unreadable", f"{ad.url}: {problem}")
-    changes.later("sites.note", site_id=ad.site_id, kind="unreadable", message=problem, ad_id=ad.id)
-
-
-def count_fields(counts: Counts, site: Site, fields: Mapping[str, str]) -> None:
-    """Fill rates: `filled:NAME` out of `extracted`."""
-    found = counts.sites[site.name]
-    found["extracted"] += 1
-    for name in fields:
-        found[f"filled:{name}"] += 1
+    if not site.has_detail_pages or not ad.is_open:
+        counts.add(site.name, "closed", ad.is_live)
+        transitions.withdraw(changes, ad, Cause.UNLISTED)
+    elif ad.entry_id is not None:
+        changes.add_event(ad, Event.UNLISTED, Cause.UNLISTED.describe())
+        schedule.make_due(changes, ad)
+        counts.add(site.name, "made_due")
 
 
 class _PageRecorder:
-    def __init__(self, changes: Changes, sighting: ScanResult, counts: Counts, returned: set[int]) -> None:
+    def __init__(self, changes: Changes, result: ScanResult, counts: Counts, returned: set[int]) -> None:
         self._changes = changes
-        self._sighting = sighting
-        self._site = sighting.site
+        self._result = result
+        self._site = result.site
         self._counts = counts
         self._returned = returned
 
-    def record(self, find: FoundAd) -> None:
-        sighting = self._sighting
-        ad = self._find_ad(find.listed)
+    def record(self, found: FoundAd) -> None:
+        result = self._result
+        ad = self._find_ad(found.listed)
         if ad is None:
-            ad = self._create(find)
+            ad = self._create(found)
         else:
-            self._see_again(ad, find)
-        self._changes.later(
-            "lists.save_listings",
-            ad_id=ad.id,
-            list_id=sighting.list_id,
-            first_seen=sighting.at,
-            sweep_no=sighting.sweep_no,
-        )
+            self._see_again(ad, found)
+        self._changes.queue_row(lists.save_listings, lists.Listing(ad.id, result.list_id, result.at, result.sweep_no))
 
     def _find_ad(self, listed: KeyedEntry) -> Ad | None:
         if ad := self._changes.by_key(listed.key):
@@ -131,105 +106,115 @@ class _PageRecorder:
         self._changes.add_key(listed.key, ad)
         return ad
 
-    def _create(self, find: FoundAd) -> Ad:
-        changes, sighting, listed = self._changes, self._sighting, find.listed
-        ad = changes.create(sighting.site_id, listed.key, listed.url, "", sighting.at, backlog=find.unseen_at is None)
+    def _create(self, found: FoundAd) -> Ad:
+        changes, result, listed = self._changes, self._result, found.listed
+        backlog = found.unseen_at is None
+        ad = transitions.create(changes, result.site_id, listed.key, listed.url, "", result.at, backlog=backlog)
         if changes.by_key(listed.url_key) is None:
             changes.add_key(listed.url_key, ad)
         ad.board_id = listed.entry.id
-        ad.backfill_id = None if find.dated else find.backfill_id
+        ad.backfill_id = None if found.dated else found.backfill_id
         self._take_links(ad, listed)
         self._take_entry(ad, listed)
         self._counts.add(self._site.name, "new")
-        if find.unseen_at:
-            changes.later("ads.add_arrivals", ad_id=ad.id, site_id=ad.site_id, unseen_at=find.unseen_at)
-        if find.backfill_id:
-            changes.later("backfills.count_found", id=find.backfill_id)
-        self._admit(ad, find.priority)
+        if found.unseen_at:
+            changes.queue_row(ads.add_arrivals, ads.Arrival(ad.id, ad.site_id, found.unseen_at))
+        if found.backfill_id:
+            changes.queue_row(backfills.count_found, found.backfill_id)
+        self._admit(ad, found.priority)
         return ad
 
     def _admit(self, ad: Ad, priority: Priority) -> None:
         site, changes = self._site, self._changes
         if rule := site.urls.rejects(ad.url):
-            self._counts.add(site.name, "filtered", changes.end(ad, "filtered", f"rejected by the URL filter: {rule}"))
-        elif site.linkpage is None:
-            read_from_list(changes, site, ad, self._sighting.at, self._counts)
+            filtered = transitions.withdraw(changes, ad, Cause.URL_FILTER, filter_reason(rule))
+            self._counts.add(site.name, "filtered", filtered)
+        elif not site.has_detail_pages:
+            self._read_entry(ad)
         elif not site.origins.allows(ad.request_url):
-            problem = f"outside the site's origins. To allow it, add `{site.origins.hint(ad.request_url)}`"
-            self._counts.add(site.name, "set_aside", changes.end(ad, "set_aside", problem))
-            self._counts.report(site.name, "origin", f"{ad.url}: {problem}")
-            changes.later("sites.note", site_id=ad.site_id, kind="origin", message=problem, ad_id=ad.id)
+            hint = site.origins.hint(ad.request_url)
+            self._counts.add(site.name, "set_aside", transitions.withdraw(changes, ad, Cause.ORIGIN, hint))
+            self._report(ad, "origin", Cause.ORIGIN.describe(hint))
         else:
-            changes.download(ad, priority)
+            transitions.download(changes, ad, Cause.LISTED, priority)
+
+    def _read_entry(self, ad: Ad) -> None:
+        """Without detail pages, the entry is the ad."""
+        site, changes = self._site, self._changes
+        found = read_ad(site, None, ad.listed, ad.url)
+        if found.outcome == "ok":
+            if ad.is_live or ad.is_closed:
+                changes.add_event(ad, Event.EDITED if ad.is_live else Event.REOPENED)
+            transitions.store_fields(changes, ad, found.fields, self._result.at)
+            count_fields(self._counts, site, found.fields)
+            return
+        problem = found.problem or "its list entry cannot be read"
+        self._counts.add(site.name, "unreadable")
+        self._report(ad, "unreadable", problem)
+        if not ad.is_live:
+            self._counts.add(site.name, "set_aside", transitions.withdraw(changes, ad, Cause.UNREADABLE, problem))
+
+    def _report(self, ad: Ad, kind: str, problem: str) -> None:
+        self._counts.report(self._site.name, kind, f"{ad.url}: {problem}")
+        note(self._changes, ad.site_id, kind, problem, ad)
 
     def _take_links(self, ad: Ad, listed: KeyedEntry) -> None:
         hide = self._site.secrets.hide_url
         ad.link, ad.fetch_url = hide(listed.entry.link), listed.entry.fetch and hide(listed.entry.fetch)
 
     def _take_entry(self, ad: Ad, listed: KeyedEntry) -> None:
-        ad.listed, ad.listed_at = dict(listed.entry.fields), self._sighting.at
+        ad.listed, ad.listed_at = dict(listed.entry.fields), self._result.at
         ad.listed_hash = fields_hash(listed.entry.fields, listed.entry.revision)
-        if not is_purged(ad) or self._site.linkpage is None:
-            self._changes.point("list", ad.id, self._sighting.page)
+        if ad.state is not State.PURGED or not self._site.has_detail_pages:
+            self._changes.point("list", ad.id, self._result.page)
 
-    def _see_again(self, ad: Ad, find: FoundAd) -> None:
-        site, changes, listed, at = self._site, self._changes, find.listed, self._sighting.at
+    def _see_again(self, ad: Ad, found: FoundAd) -> None:
+        site, changes, listed, at = self._site, self._changes, found.listed, self._result.at
         old_link = ad.link
         self._take_links(ad, listed)
         if ad.link != old_link and ad.url != listed.url:
             self._readdress(ad, listed, old_link)
-        came_back = ad.state == "closed" and (ad.absent or ad.id in self._returned)
+        came_back = ad.is_closed and (ad.absent or ad.id in self._returned)
         self._returned.discard(ad.id)
         ad.absent = False
         changed = ad.listed_hash != fields_hash(listed.entry.fields, listed.entry.revision)
         changed = changed and not self._selector_broke(ad)
-        if ad.reason == OUTSIDE_WINDOW and (find.backfill_id is None or find.backfill_id != ad.backfill_id):
-            ad.backfill_id = find.backfill_id  # another backfill, or a scan that now reaches it, judges it anew
-            ad.state, ad.reason = "new", None
-            changes.enqueue("classify", ad)
-        elif site.linkpage is None or ad.entry_id is None:
+        if ad.cause == Cause.OUTSIDE_WINDOW and (found.backfill_id is None or found.backfill_id != ad.backfill_id):
+            ad.backfill_id = found.backfill_id  # another backfill, or a scan that now reaches it, judges it anew
+            transitions.classify_again(changes, ad)
+        elif not site.has_detail_pages or ad.entry_id is None:
             if changed or came_back:
                 self._take_entry(ad, listed)
-            if came_back or (changed and site.linkpage is None):
+            if came_back or (changed and not site.has_detail_pages):
                 self._admit(ad, Priority.NEW)
-        elif came_back or ((changed or ad.state == "closed") and self._may_hurry(ad, changed)):
+        elif came_back or ((changed or ad.is_closed) and schedule.may_hurry(site, ad, at, changed=changed)):
             self._take_entry(ad, listed)
             ad.hurried_at = at
-            changes.hurry(ad.entry_id)
+            schedule.make_due(changes, ad)
             self._counts.add(site.name, "made_due")
 
     def _readdress(self, ad: Ad, listed: KeyedEntry, old_link: str) -> None:
         """Of several URLs that redirect to one ad, the list may show any. A recheck tells which one is its own."""
         site, changes = self._site, self._changes
-        if listed.key == listed.url_key and site.linkpage and not ad.fetch_url:
+        if listed.key == listed.url_key and site.has_detail_pages and not ad.fetch_url:
             return
         if address(site, site.secrets.reveal(old_link)) != listed.url:
             ad.url = listed.url
             if changes.by_key(listed.url_key) is None:
                 changes.add_key(listed.url_key, ad)
-            if ad.state == "live":
+            if ad.is_live:
                 changes.enqueue("index", ad)
 
     @cached_property
     def _unmatched(self) -> list[str]:
         """The selectors of the list that gave nothing for any entry on this page."""
-        selected = self._site.frontpage.fields if self._site.frontpage else {}
-        found = {name for find in self._sighting.finds for name, value in find.listed.entry.fields.items() if value}
-        return [name for name in KEPT_FIELDS if name in selected and name not in found]
+        given = {name for found in self._result.found for name, value in found.listed.entry.fields.items() if value}
+        return [name for name in KEPT_FIELDS if name in self._site.list_fields and name not in given]
 
     def _selector_broke(self, ad: Ad) -> bool:
         lost = next((name for name in self._unmatched if ad.listed.get(name)), None)
-        if lost is None or ad.state != "live":
+        if lost is None or not ad.is_live:
             return False
-        problem = f"no entry on its list page has a {lost} any more; the last good version stays"
-        _note_unreadable(self._changes, self._site, ad, problem, self._counts)
+        self._counts.add(self._site.name, "unreadable")
+        self._report(ad, "unreadable", f"no entry on its list page has a {lost} any more; the last good version stays")
         return True
-
-    def _may_hurry(self, ad: Ad, changed: bool) -> bool:
-        """At most once per sweep. A closed ad that its list still shows is tried too, in case it is back."""
-        site, at = self._site, self._sighting.at
-        if changed:
-            return ad.hurried_at is None or ad.hurried_at + site.sweep <= at
-        last = max(filter(None, (ad.hurried_at, ad.closed_at)), default=None)
-        newly_closed = ad.closed_at is not None and at - ad.closed_at < NEWLY_CLOSED
-        return last is None or last + (site.sweep if newly_closed else max(site.sweep, site.recheck)) <= at

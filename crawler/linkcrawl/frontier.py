@@ -2,14 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import partial
 
 from crawler.config.site import Site
 from crawler.config.urls import host_of
 from crawler.cycle.counts import Counts
+from crawler.lifecycle import schedule
 from crawler.storage.changes import Changes
-from crawler.storage.crawldb import AT_ONCE, CrawlEntry
-from crawler.storage.db import Database, as_ids
+from crawler.storage.crawldb import CrawlEntry
 from crawler.storage.hosts import use_hosts
 from crawler.storage.keys import address, url_key
 
@@ -18,15 +19,10 @@ _MOST_HOPS = 2**15 - 1
 _LEAST_SCORE, _MOST_SCORE = 1e-30, 1e38
 
 
-class Link(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Link:
     key: int
     url: str
-
-
-def shorten_paths(tx: Database, site_id: int, depth: int, ids: set[int]) -> None:
-    """Passes on, along the linkdb, that these entries came closer to a seed."""
-    while ids:
-        ids = set(tx.values("crawldb.shorten_paths", site_id=site_id, depth=depth, ids=as_ids(ids)))
 
 
 def how_to_allow(site: Site, url: str) -> str:
@@ -45,8 +41,8 @@ class Frontier:
         self._resolved: defaultdict[str, dict[str, Link | None]] = defaultdict(dict)
         self._outside: dict[str, tuple[Site, list[str]]] = {}
         self._discovered: list[CrawlEntry] = []
-        self.closer: defaultdict[int, set[int]] = defaultdict(set)
-        """Per site, the fetched entries whose hops fell."""
+        self._closer: defaultdict[tuple[int, int], set[int]] = defaultdict(set)
+        """By site and its depth, the fetched entries whose hops fell."""
 
     def load(self, links: Iterable[tuple[Site, str]]) -> None:
         """Call first, with every link that may be reached."""
@@ -74,18 +70,20 @@ class Frontier:
             self.reach(site, source, link, source.hops + 1, score / len(targets), first)
 
     def reach(self, site: Site, source: CrawlEntry, link: Link, hops: int, share: float, first: bool) -> CrawlEntry:
-        """Adds the entry, or shortens its path. One past `depth` is recorded, and never due."""
-        due = AT_ONCE if hops <= min(site.depth, _MOST_HOPS) else None
+        """Adds the entry, or shortens its path."""
+        within_depth = hops <= min(site.depth, _MOST_HOPS)
         entry = self._changes.entries.get(link.key)
         if entry is None:
-            entry = CrawlEntry(link.key, source.site_id, 0, link.url, due=due, score=0, hops=min(hops, _MOST_HOPS))
+            entry = CrawlEntry(link.key, source.site_id, 0, link.url, due=None, score=0, hops=min(hops, _MOST_HOPS))
+            schedule.after_link(entry, within_depth=within_depth)
             self._discovered.append(self._changes.entries.add(entry))
             self._counts.add(site.name, "discovered")
             first = True
         elif hops < entry.hops:
-            entry.hops, entry.due = hops, entry.due or due
+            entry.hops = hops
+            schedule.after_link(entry, within_depth=within_depth)
             if entry.fetched_at:
-                self.closer[source.site_id].add(link.key)
+                self._closer[source.site_id, site.depth].add(link.key)
         if first:
             add_score(entry, share)
         return entry
@@ -94,6 +92,8 @@ class Frontier:
         hosts = use_hosts(self._changes.tx, ((entry.site_id, host_of(entry.url)) for entry in self._discovered))
         for entry in self._discovered:
             entry.host_id = hosts[host_of(entry.url)]
+        for (site_id, depth), ids in self._closer.items():
+            self._changes.after_save(partial(schedule.shorten_paths, self._changes.tx, site_id, depth, ids))
         for site, urls in self._outside.values():
             [(host, _)] = Counter(map(host_of, urls)).most_common(1)
             url = next(url for url in urls if host_of(url) == host)

@@ -20,9 +20,12 @@ from crawler.config.regions import FILTER_FILE, NORMALISER_FILE, load_region, na
 from crawler.config.seeds import read_seeds, seed_files
 from crawler.config.textfile import read_text
 from crawler.config.urlfiles import read_filter, read_rewrites
+from crawler.cycle.context import open_context
 from crawler.cycle.counts import Counts
-from crawler.linkcrawl import seeds as seeding
+from crawler.cycle.definitions import read_region
+from crawler.linkcrawl.seeds import inject_file
 from crawler.steps import runner
+from crawler.storage import crawldb, documents, sites
 from crawler.storage.migrations import open_database
 from crawler.storage.solr.collections import Solr, region_alias
 
@@ -89,7 +92,7 @@ def prepare_region(home: Home, inputs: Inputs, settings: Mapping[str, object]) -
         known = yaml.safe_load(read_text(file, 2**20)) or {}
     if known | dict(settings) != known:
         file.write_text(yaml.safe_dump(known | dict(settings), allow_unicode=True, sort_keys=False), encoding="utf-8")
-    region = runner.read_region(home, code)
+    region = read_region(home, code)
     if named_site(region, "seeds").urls.broken:
         raise BrokenFile(region.problems)
     return region
@@ -98,7 +101,7 @@ def prepare_region(home: Home, inputs: Inputs, settings: Mapping[str, object]) -
 def _free_name(home: Home) -> str:
     """Another crawl may use the same Postgres or Solr, and must keep its region."""
     with open_database(home.db_url) as db, Solr(home.solr_url) as solr:
-        regions, aliases = {row.code for row in db.rows("sites.regions")}, solr.aliases()
+        regions, aliases = {row.code for row in sites.regions(db)}, solr.aliases()
     names = (f"crawl{number if number > 1 else ''}" for number in count(1))
     return next(name for name in names if name not in regions and region_alias(name) not in aliases)
 
@@ -107,9 +110,9 @@ def crawl(home: Home, region: Region, seeds: list[Path], top_n: int | None) -> O
     """With `top_n` there are `depth` rounds at most. Without it they go on until all within the depth is fetched."""
     region = replace(region, background=_NO_BUDGET)
     injected = Counts()
-    with runner.open_context(home, region, "crawl") as context:
+    with open_context(home, region, "crawl") as context:
         for file in seeds:
-            seeding.inject_file(context, file, injected)
+            inject_file(context, file, injected)
     runner.summarise(region.code, runner.StepResult("inject", 0, injected))
 
     # The rounds are one cycle, so what is fetched in one is not due in the next, however short its interval.
@@ -123,9 +126,9 @@ def crawl(home: Home, region: Region, seeds: list[Path], top_n: int | None) -> O
             break
         rounds += 1
     results += runner.run_cycle(home, region, _AFTER_THE_ROUNDS, name=name)
-    with runner.open_context(home, region, "crawl") as context:
-        searchable = context.db.value("documents.searchable", region=region.code)
-        waiting = context.db.value("crawldb.waiting", site_ids=context.all_site_ids, now=clock.now())
+    with open_context(home, region, "crawl") as context:
+        searchable = documents.tally(context.db, region.code).documents
+        waiting = crawldb.count_unfetched(context.db, context.all_site_ids, clock.now())
     errors = [f"{result.name} failed: {result.error}" for result in results if result.error]
     return Outcome(rounds, _total(results, "fetched"), _total(results, "failed"), searchable, waiting, errors)
 

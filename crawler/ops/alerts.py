@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from datetime import timedelta
 from urllib.parse import quote
 
 from crawler.config import clock
 from crawler.config.home import Home
 from crawler.ops.channels import NotDelivered, Send, Unconfirmed, channels
-from crawler.ops.health.definitions import read_definitions
+from crawler.ops.health.definitions import read_files, record
 from crawler.ops.health.report import RegionReport, Report, SiteReport, measure
 from crawler.ops.phrases import one_line, span
 from crawler.stack.state import State
-from crawler.storage.db import Database, as_json
+from crawler.storage import alerts, locks
+from crawler.storage.alerts import Alert, Told
+from crawler.storage.db import Database
 from crawler.storage.migrations import open_database
 
 MOST_APART = 5
@@ -21,25 +23,17 @@ MOST_APART = 5
 _SEVERITY = {"ok": 0, "at_risk": 1, "breached": 2}
 _HEADLINES = {"at_risk": "At risk", "breached": "Breached", "recovered": "Recovered"}
 
-Told = dict[tuple[str, str], str]
-"""The state of (region, site) that a channel last heard. The site "" is the region's own file."""
-
-
-@dataclass(frozen=True)
-class Alert:
-    region: str
-    sites: list[str]
-    state: str
-    problem: str | None
-    text: str
+_KEPT = timedelta(days=30)
+RETRIED_FOR = timedelta(hours=24)
 
 
 def check(home: Home, db: Database, *, leave: Collection[str] = ()) -> list[str]:
     """Raises the alerts that are due and delivers them, but not to the channels in `leave`. Returns the failures."""
     senders = channels(home)
-    with db.lock("alerts"):
-        db.run("alerts.beat", now=clock.now())
-        report = measure(db, read_definitions(home, db))
+    with locks.holding(db, locks.ALERTS):
+        alerts.beat(db, clock.now(), clock.now() - _KEPT)
+        record(db, files := read_files(home))
+        report = measure(db, files.regions)
         for channel in senders:
             _record(db, channel, report)
     failures = (_deliver(home, db, channel, send) for channel, send in senders.items() if channel not in leave)
@@ -56,14 +50,13 @@ def deliver_to_notifier(home: Home) -> str | None:
 
 def _record(db: Database, channel: str, report: Report) -> None:
     with db.transaction() as tx:
-        before = {(row.region, row.site): row.state for row in tx.rows("alerts.told", channel=channel)}
+        before = alerts.told(tx, channel)
         after: Told = {}
         for region in report.regions:
             for alert in _changes(region, before, after):
-                tx.run("alerts.add", channel=channel, now=report.at, **vars(alert))
+                alerts.add(tx, channel, alert, report.at)
         if after != before:
-            rows = [{"region": region, "site": site, "state": state} for (region, site), state in after.items()]
-            tx.run("alerts.tell", channel=channel, rows=as_json(rows))
+            alerts.tell(tx, channel, after)
 
 
 def _news(key: tuple[str, str], state: str, before: Told, after: Told) -> str | None:
@@ -103,17 +96,17 @@ def _of_site(region: str, site: SiteReport, state: str) -> Alert:
 def _deliver(home: Home, db: Database, channel: str, send: Send) -> str | None:
     """In order, so that a recovery never comes before its breach."""
     base = home.setting("AIRFLOW__API__BASE_URL") or State(home).get("airflow_url")
-    with db.lock(f"alerts to the {channel}"):
-        for row in db.rows("alerts.unsent", channel=channel, now=clock.now()):
+    with locks.holding(db, locks.channel_lock(channel)):
+        for row in alerts.unsent(db, channel, clock.now() - RETRIED_FOR):
             link = f"{base.rstrip('/')}/freshcrawl/regions/{quote(row.region)}" if base else None
             alert = {name: getattr(row, name) for name in ("id", "state", "region", "sites", "problem")}
-            db.run("alerts.mark", id=row.id, sent_at=clock.now(), error=None)
+            alerts.mark(db, row.id, clock.now())
             try:
                 send({"text": f"{row.text} {link or ''}".strip(), **alert, "at": clock.iso(row.at), "url": link})
             except NotDelivered as error:
-                db.run("alerts.mark", id=row.id, sent_at=None, error=one_line(str(error)))
+                alerts.mark(db, row.id, None, one_line(str(error)))
                 return f"An alert did not reach the {channel}, and will be tried again: {error}."
             except Unconfirmed as error:
-                db.run("alerts.mark", id=row.id, sent_at=clock.now(), error=str(error))
+                alerts.mark(db, row.id, clock.now(), str(error))
                 return f"An alert may not have reached the {channel}, and is not sent again: {error}."
     return None

@@ -9,19 +9,20 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
-from crawler.backfill import records as backfills
+from crawler.backfill import records
 from crawler.backfill.compare import ReplayComparer
-from crawler.backfill.records import Scope
 from crawler.backfill.replay import ADS_AT_A_TIME, replay
 from crawler.classifier import Classifier, load_classifier
 from crawler.config import clock
-from crawler.config.errors import FreshcrawlError
+from crawler.config.errors import FreshcrawlError, describe_faults
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
-from crawler.lifecycle.on_site_change import describe
-from crawler.steps import runner
-from crawler.steps.classify import classify_pending
-from crawler.storage.db import Row, as_ids
+from crawler.cycle.definitions import read_region
+from crawler.lifecycle.on_classify import classify_pending
+from crawler.lifecycle.on_site_change import apply_definitions
+from crawler.steps.runner import run_cycle
+from crawler.storage import backfills, locks
+from crawler.storage.backfills import Backfill, BackfillProblem, BackfillScope, Downloads, ListProgress
 
 log = logging.getLogger(__name__)
 
@@ -38,110 +39,95 @@ Progress = Callable[[int, int | None], None]
 """Takes the ads done, and their total once that is known."""
 
 
-@dataclass(frozen=True)
-class Problem:
-    site: str
-    message: str
-    url: str
-    """An example."""
-    ads: int = 0
-
-
 @dataclass
 class Outcome:
     ads: int = 0
     changed: int = 0
     failed: int = 0
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[BackfillProblem] = field(default_factory=list)
     fields: Counter[str] = field(default_factory=Counter)
     """Of a dry run: how many ads would change in each field."""
 
 
-def dry_run(context: StepContext, scope: Scope, progress: Progress) -> Outcome:
-    versions, outcome, after = ReplayComparer(context, _classifier(context)), Outcome(), 0
-    where = {"site_ids": backfills.replayed_sites(context, scope.site_id), "starts": scope.starts, "ends": scope.ends}
-    problems: dict[tuple[str, str], Problem] = {}
-    while ids := context.db.values("backfills.next_ads", **where, after=after, last=None, limit=ADS_AT_A_TIME):
+def dry_run(context: StepContext, scope: BackfillScope, progress: Progress) -> Outcome:
+    comparer, outcome, after = ReplayComparer(context, _classifier(context)), Outcome(), 0
+    site_ids = records.replayed_sites(context, scope.site_id)
+    problems: dict[tuple[str, str], BackfillProblem] = {}
+    while ids := backfills.next_ads(context.db, site_ids, scope, after, None, ADS_AT_A_TIME):
         after = ids[-1]
-        for version in versions.of(ids):
+        for diff in comparer.of(ids):
             outcome.ads += 1
-            outcome.changed += bool(version.differences)
-            outcome.failed += bool(version.problem)
-            outcome.fields.update(version.differences)
-            if version.problem:
-                key = (context.site_names[version.ad.site_id], version.problem)
+            outcome.changed += bool(diff.differences)
+            outcome.failed += bool(diff.problem)
+            outcome.fields.update(diff.differences)
+            if diff.problem:
+                key = (context.site_names[diff.ad.site_id], diff.problem)
                 if known := problems.get(key):
                     problems[key] = replace(known, ads=known.ads + 1)
                 elif len(problems) < 50 * PROBLEMS_SHOWN:
-                    problems[key] = Problem(*key, version.ad.url, 1)
+                    problems[key] = BackfillProblem(*key, diff.ad.url, 1)
         progress(outcome.ads, None)
     outcome.problems = sorted(problems.values(), key=lambda problem: -problem.ads)[:PROBLEMS_SHOWN]
     return outcome
 
 
-def run(context: StepContext, scope: Scope, progress: Progress) -> Outcome:
+def run(context: StepContext, scope: BackfillScope, progress: Progress) -> Outcome:
     """Returns once the result is searchable. After an error the row stays, for another run or the live cycles."""
+    apply_definitions(context)
     if scope.mode == "replay":
         _classifier(context)
         classify_pending(context, Counts())  # a replay passes over ads that are not classified yet
-    backfill = backfills.begin(context, scope)
-    with context.db.lock(backfills.backfill_lock(backfill.id)):
-        problems = (_replay if scope.mode == "replay" else _crawl)(context, _current(context, backfill), progress)
-    backfill = _current(context, backfill)
+    backfill_id = records.begin(context, scope)
+    with locks.holding(context.db, locks.backfill_lock(backfill_id)):
+        problems = (_replay if scope.mode == "replay" else _crawl)(context, _current(context, backfill_id), progress)
+    backfill = _current(context, backfill_id)
     return Outcome(backfill.done, backfill.changed, backfill.failed, problems)
 
 
 def _classifier(context: StepContext) -> Classifier:
     classifier = load_classifier(context.region)
-    if faults := describe(classifier.problems):
+    if faults := describe_faults(classifier.problems):
         raise FreshcrawlError(f"{faults}\nMend this first: a replay would take the table's codes from every ad.")
     return classifier
 
 
-def _current(context: StepContext, backfill: Row) -> Row:
-    if row := context.db.row("backfills.get", id=backfill.id):
+def _current(context: StepContext, backfill_id: int) -> Backfill:
+    if row := backfills.get(context.db, backfill_id):
         return row
     raise FreshcrawlError("The backfill is gone: its site or region was forgotten meanwhile.")
 
 
 def _steps(context: StepContext, steps: Iterable[str], background: timedelta) -> None:
     # Read anew, as any cycle does: old definitions must not be written over those of the live cycles.
-    region = replace(runner.read_region(context.home, context.code), background=background)
-    results = runner.run_cycle(context.home, region, steps, name=f"backfill-{uuid.uuid4().hex}")
+    region = replace(read_region(context.home, context.code), background=background)
+    results = run_cycle(context.home, region, steps, name=f"backfill-{uuid.uuid4().hex}")
     if failed := next((result for result in results if result.error), None):
         raise FreshcrawlError(
             f"The step {failed.name} failed: {failed.error}\nRun the same command again to go on from here."
         )
 
 
-def _replay(context: StepContext, backfill: Row, progress: Progress) -> list[Problem]:
+def _replay(context: StepContext, backfill: Backfill, progress: Progress) -> list[BackfillProblem]:
     if backfill.done and not backfill.finished_at:
         if _edited_since(context, backfill.created_at):
             log.info("The region's files have changed since this backfill began, so it starts over.")
-            backfills.start_over(context, backfill)
+            records.start_over(context, backfill)
         else:
             log.info("Resuming after %s ads.", f"{backfill.done:,}")
     one_round = replace(context, region=replace(context.region, background=REPLAY_ROUND))
     while True:
-        progress((backfill := _current(context, backfill)).done, backfill.total)
+        progress((backfill := _current(context, backfill.id)).done, backfill.total)
         _classifier(context)
         # Outside the step classify, so that a live cycle's own classify never waits for this.
         replay(one_round, [backfill], Counts())
         _steps(context, PUBLISH, REPLAY_ROUND)
-        if (backfill := _current(context, backfill)).finished_at:
+        if (backfill := _current(context, backfill.id)).finished_at:
             break
     progress(backfill.done, backfill.total)
     if not backfill.failed:
         return []
-    rows = context.db.rows(
-        "backfills.replay_failures",
-        site_ids=backfills.replayed_sites(context, backfill.site_id),
-        since=backfill.created_at,
-        starts=backfill.starts,
-        ends=backfill.ends,
-        limit=PROBLEMS_SHOWN,
-    )
-    return [Problem(row.site, row.reason, row.url, row.ads) for row in rows]
+    site_ids = records.replayed_sites(context, backfill.site_id)
+    return backfills.replay_failures(context.db, backfill, site_ids, PROBLEMS_SHOWN)
 
 
 def _edited_since(context: StepContext, moment: datetime) -> bool:
@@ -153,20 +139,20 @@ def _edited_since(context: StepContext, moment: datetime) -> bool:
     return False
 
 
-def _crawl(context: StepContext, backfill: Row, progress: Progress) -> list[Problem]:
-    site_ids = backfills.crawled_sites(context, backfill.site_id)
-    walked: dict[int, Row] = {}
-    """Each list as it was when its walk ended. A later scan clears the trouble that ended it."""
+def _crawl(context: StepContext, backfill: Backfill, progress: Progress) -> list[BackfillProblem]:
+    site_ids = records.crawled_sites(context, backfill.site_id)
+    read: dict[int, ListProgress] = {}
+    """Each list as it was when its scan ended. A later scan clears the trouble that ended it."""
     before, idle = None, 0
     while True:
-        hosts = context.db.row("backfills.host_waits", site_ids=as_ids(site_ids), now=clock.now())
+        hosts = backfills.host_waits(context.db, site_ids, clock.now())
         if idle:
             time.sleep(min(hosts.pause, LONGEST_PAUSE).total_seconds())
         delay = max([hosts.delay, *(context.sites[key].delay for key in site_ids)])
         _steps(context, CRAWL, max(context.region.background, SHORTEST_CRAWL_ROUND, 5 * delay))
-        backfill = _current(context, backfill)
-        lists, downloads = backfills.lists_of(context, backfill), backfills.downloads_of(context, backfill)
-        walked = {row.id: row for row in lists if row.done} | walked
+        backfill = _current(context, backfill.id)
+        lists, downloads = records.lists_of(context, backfill), records.downloads_of(context, backfill)
+        read = {row.id: row for row in lists if row.done} | read
         progress(max(backfill.done - sum(row.ads for row in downloads), 0), backfill.total)
         if backfill.finished_at:
             _steps(context, ["classify", *PUBLISH], timedelta(0))  # a live cycle may have downloaded the last ads
@@ -178,25 +164,28 @@ def _crawl(context: StepContext, backfill: Row, progress: Progress) -> list[Prob
             unfinished = _give_up(context, backfill, lists, downloads)
             break
     cut_short = [
-        Problem(context.site_names[row.site_id], f"its list may not have been read to the end: {row.problem}", row.url)
-        for row in walked.values()
+        BackfillProblem(
+            context.site_names[row.site_id], f"its list may not have been read to the end: {row.problem}", row.url
+        )
+        for row in read.values()
         if row.problem
     ]
     broken = [
-        Problem(name, "its file is broken, so it was left out", str(problems[0]))
+        BackfillProblem(name, "its file is broken, so it was left out", str(problems[0]))
         for name, problems in context.region.broken_sites.items()
         if backfill.site_id is None
     ]
-    rows = context.db.rows(
-        "backfills.crawl_failures", site_ids=as_ids(site_ids), after=backfill.cursor, limit=PROBLEMS_SHOWN
-    )
-    return broken + unfinished + cut_short + [Problem(row.site, row.reason, row.url, row.ads) for row in rows]
+    return broken + unfinished + cut_short + backfills.crawl_failures(context.db, backfill, site_ids, PROBLEMS_SHOWN)
 
 
-def _give_up(context: StepContext, backfill: Row, lists: list[Row], downloads: list[Row]) -> list[Problem]:
+def _give_up(
+    context: StepContext, backfill: Backfill, lists: list[ListProgress], downloads: list[Downloads]
+) -> list[BackfillProblem]:
     """Closes the backfill without the sites that fail, unless that is all of them."""
     problems = [
-        Problem(context.site_names[row.site_id], f"its list was not read: {row.problem or 'it got no turn'}", row.url)
+        BackfillProblem(
+            context.site_names[row.site_id], f"its list was not read: {row.problem or 'it got no turn'}", row.url
+        )
         for row in lists
         if not row.done
     ]
@@ -207,5 +196,5 @@ def _give_up(context: StepContext, backfill: Row, lists: list[Row], downloads: l
         raise FreshcrawlError(
             "\n".join(["The backfill gets no further.", *causes, "The live cycles keep trying, as would another run."])
         )
-    backfills.finish_crawl(context, backfill)
+    records.finish_crawl(context, backfill)
     return problems

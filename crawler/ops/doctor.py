@@ -17,12 +17,13 @@ from crawler.config.region import Region
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.publishing.drift import has_drifted
-from crawler.publishing.publisher import Publisher, publishing, reindex_lock
+from crawler.publishing.publisher import Publisher, live_collection_name, publishing
 from crawler.stack.status import status
-from crawler.storage import warc
+from crawler.storage import doctor, documents, locks, segments, sites, warc
 from crawler.storage.blobs import Blobs, Damaged, open_blobs
-from crawler.storage.db import Busy, Database, Row
-from crawler.storage.migrations import open_database
+from crawler.storage.db import Busy, Database
+from crawler.storage.migrations import open_database, schema_version
+from crawler.storage.segments import Stored
 from crawler.storage.solr.collections import ALL_REGIONS, Solr, region_alias
 
 MB = 2**20
@@ -50,7 +51,7 @@ def examine(home: Home, *, deep: bool = False) -> Iterator[Finding]:
     try:
         with open_database(home.db_url, "freshcrawl doctor") as db:
             yield _postgres(db)
-            for row in db.rows("sites.regions"):
+            for row in sites.regions(db):
                 context = StepContext(home, Region(row.code, home.regions / row.code), db, {})
                 yield from _region(context, store.level == "ok", solr.level == "ok", deep)
     except FreshcrawlError as error:
@@ -99,11 +100,11 @@ def _solr(home: Home) -> Finding:
 
 
 def _postgres(db: Database) -> Finding:
-    server = db.row("doctor.server")
+    server = doctor.server(db)
     connections = f"{server.connections} of {server.max_connections} connections in use"
     if server.connections > 0.9 * server.max_connections:
         return Finding("warning", "Postgres", connections, "Raise max_connections.")
-    schema = max(db.values("migrations.versions"))
+    schema = schema_version(db)
     return Finding("ok", "Postgres", f"version {server.version}, schema {schema}, {_size(server.bytes)}, {connections}")
 
 
@@ -127,7 +128,7 @@ def _region(context: StepContext, has_store: bool, has_solr: bool, deep: bool) -
 
 
 def _segments(context: StepContext, subject: str, deep: bool) -> Iterator[Finding]:
-    rows, read, harmed, lost = context.db.rows("doctor.segments", region=context.code), 0, [], 0
+    rows, read, harmed, lost = doctor.segments(context.db, context.code), 0, [], 0
     for row in rows:
         whole = deep or read + row.bytes <= READ_PER_REGION
         read += row.bytes * whole
@@ -147,23 +148,23 @@ def _segments(context: StepContext, subject: str, deep: bool) -> Iterator[Findin
         yield Finding("ok", subject, f"{len(rows):,} files, {_size(total)}; {checked} match Postgres")
 
 
-def _is_intact(blobs: Blobs, segment: Row, whole: bool) -> bool:
+def _is_intact(blobs: Blobs, segment: Stored, whole: bool) -> bool:
     try:
         if whole:
-            return bool(sha256(blobs.get(segment.name)).hexdigest() == segment.sha256)
-        return bool(blobs.size(segment.name) == segment.bytes)
+            return sha256(blobs.get(segment.name)).hexdigest() == segment.sha256
+        return blobs.size(segment.name) == segment.bytes
     except Damaged:
         return False
 
 
-def _unreadable(context: StepContext, segment: Row) -> int:
+def _unreadable(context: StepContext, segment: Stored) -> int:
     """Damage to a part of the file that nothing points to does no harm."""
     data, lost = b"", 0
     with suppress(Damaged):
         data = context.blobs.get(segment.name)
-    for start, length in context.db.rows("doctor.captures", id=segment.id):
+    for span in segments.needed(context.db, segment.id):
         try:
-            warc.decode(data[start : start + length])
+            warc.decode(data[span.start : span.start + span.length])
         except Damaged:
             lost += 1
     return lost
@@ -172,35 +173,33 @@ def _unreadable(context: StepContext, segment: Row) -> int:
 def _index(context: StepContext, publisher: Publisher, subject: str) -> Iterator[Finding]:
     db, solr, code = context.db, publisher.solr, context.code
     reindex = f"Run `freshcrawl reindex {code}`."
-    waiting_since = db.value("doctor.oldest_batch", region=code)
+    waiting_since = doctor.oldest_batch(db, code)
     if waiting_since and clock.now() - waiting_since > BATCH_IS_LATE:
         message = f"a batch has waited since {clock.iso(waiting_since)}"
         yield Finding(
             "warning", subject, message, f"See whether crawl_{code} is paused, or run `freshcrawl run {code}`."
         )
-    with suppress(Busy), db.lock(reindex_lock(code), wait=False):
+    with suppress(Busy), locks.holding(db, locks.reindex_lock(code), wait=False):
         if old := publisher.old_collections():
             yield Finding("warning", subject, f"collections were left behind: {', '.join(old)}", _SERVE)
-    collection, recorded = db.row("sites.region", region=code).collection, db.row("doctor.ads", region=code)
+    collection, recorded = live_collection_name(context), doctor.count_documents(db, code)
     if collection is None:
         yield Finding("ok", subject, "nothing is published yet")
         return
     if collection not in solr.collections():
         yield Finding("fault", subject, f"Solr lacks the collection {collection}", reindex)
         return
-    aliases, documents = solr.aliases(), solr.count(collection)
+    aliases, held = solr.aliases(), solr.count(collection)
     if aliases.get(region_alias(code)) != [collection] or collection not in aliases.get(ALL_REGIONS, ()):
         message = f"the alias {region_alias(code)} or {ALL_REGIONS} does not lead to {collection}"
         yield Finding("fault", subject, message, _SERVE)
-    if recorded != db.row("documents.searchable", region=code):
+    if recorded != documents.tally(db, code):
         yield Finding("fault", subject, "Postgres's count of documents does not match its own ads", reindex)
     elif has_drifted(context, publisher, collection):
-        message = (
-            f"Solr holds {documents:,} documents that differ from the {recorded.documents:,} on record in Postgres"
-        )
+        message = f"Solr holds {held:,} documents that differ from the {recorded.documents:,} on record in Postgres"
         yield Finding("fault", subject, message, _SERVE)
     else:
-        yield Finding("ok", subject, f"Solr holds the {documents:,} documents on record in Postgres")
+        yield Finding("ok", subject, f"Solr holds the {held:,} documents on record in Postgres")
 
 
 def _size(count: int) -> str:

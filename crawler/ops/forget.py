@@ -13,16 +13,17 @@ from crawler.config.region import Region
 from crawler.config.regions import load_region, region_codes
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
+from crawler.lifecycle import transitions
+from crawler.lifecycle.expiry import drop_pages
+from crawler.lifecycle.transitions import Cause
 from crawler.publishing.aliases import own_collections, sync_aliases
-from crawler.publishing.publisher import Publisher, publishing, reindex_lock
+from crawler.publishing.publisher import Publisher, finished_batches, publishing
 from crawler.steps.dedup import dedup
 from crawler.steps.index import index
-from crawler.steps.merge_index import finished_batches, merge_batches
 from crawler.steps.merge_segments import delete_retired, drop_waste
 from crawler.steps.order import STEPS
-from crawler.steps.runner import step_lock
-from crawler.storage.ads import CHUNK
-from crawler.storage.db import Database, as_ids
+from crawler.storage import ads, documents, locks, segments, sites
+from crawler.storage.db import Database
 from crawler.storage.migrations import open_database
 from crawler.storage.solr.collections import region_alias
 
@@ -38,18 +39,18 @@ class ForgetScope:
 def look_up(home: Home, code: str, site: str | None) -> ForgetScope:
     """Raises UsageError for a name that neither Postgres nor the files know."""
     with open_database(home.db_url, "freshcrawl forget") as db:
-        stored = {row.code for row in db.rows("sites.regions")}
-        documents = {row.name: row.searchable for row in db.rows("sites.of_region", region=code)}
+        stored = {row.code for row in sites.regions(db)}
+        searchable = {name: row.searchable for name, row in sites.of_region(db, code).items()}
     defined = set(region_codes(home))
     _must_know("region", code, stored | defined)
     if site is None:
-        return ForgetScope(code in stored, code in defined, sum(documents.values()))
+        return ForgetScope(code in stored, code in defined, sum(searchable.values()))
     defined = set()
     with suppress(FreshcrawlError):
         region = load_region(home, code)
         defined = {*region.sites, *region.broken_sites}
-    _must_know(f"site of region {code} named", site, documents.keys() | defined)
-    return ForgetScope(site in documents, site in defined, documents.get(site, 0))
+    _must_know(f"site of region {code} named", site, searchable.keys() | defined)
+    return ForgetScope(site in searchable, site in defined, searchable.get(site, 0))
 
 
 def _must_know(kind: str, name: str, known: set[str]) -> None:
@@ -60,8 +61,8 @@ def _must_know(kind: str, name: str, known: set[str]) -> None:
 def forget(home: Home, code: str, site: str | None = None) -> int:
     """Returns the number of ads. It needs none of the region's files."""
     with open_database(home.db_url, "freshcrawl forget") as db, _all_steps(db, code):
-        site_ids = {row.name: row.id for row in db.rows("sites.of_region", region=code)}
-        if db.row("sites.region", region=code) is None or (site is not None and site not in site_ids):
+        site_ids = sites.ids(db, code)
+        if sites.region(db, code) is None or (site is not None and site not in site_ids):
             return 0
         context = StepContext(home, Region(code, home.regions / code), db, site_ids)
         with publishing(context, Counts()) as publisher:
@@ -74,72 +75,66 @@ def forget(home: Home, code: str, site: str | None = None) -> int:
 @contextmanager
 def _all_steps(db: Database, code: str) -> Iterator[None]:
     """Waits for the region's running steps and any reindex, and keeps others from starting."""
-    with ExitStack() as locks:
-        for name in (reindex_lock(code), *(step_lock(code, step.name) for step in STEPS)):
-            locks.enter_context(db.lock(name))
+    with ExitStack() as held:
+        for name in (locks.reindex_lock(code), *(locks.step_lock(code, step.name) for step in STEPS)):
+            held.enter_context(locks.holding(db, name))
         yield
 
 
 def _forget_site(context: StepContext, publisher: Publisher, site_id: int) -> int:
     # Its ads close like any others, so that copies on other sites take over in the same commit.
-    for ids in _chunks(context, site_id):
-        with context.editing() as changes:
+    for ids in ads.chunks_of_site(context.db, site_id):
+        with context.changes() as changes:
             for ad in changes.ads.load(ids):
-                changes.end(ad, "closed", "its site is being forgotten")
+                if not ad.is_closed:
+                    transitions.withdraw(changes, ad, Cause.FORGOTTEN)
     index(context)
     dedup(context)
     if finished_batches(context):
-        merge_batches(context, publisher, Counts())
-    ads = _delete_contents(context, site_id)
+        publisher.merge_batches()
+    deleted = _delete_contents(context, site_id)
     drop_waste(context)
     _delete_files(context)
     _delete_site(context, site_id)
-    return ads
+    return deleted
 
 
 def _forget_region(context: StepContext, publisher: Publisher) -> int:
     db, solr, alias = context.db, publisher.solr, region_alias(context.code)
-    db.run("documents.set_collection", region=context.code, collection=None)
-    db.run("sites.delete_batches", region=context.code)
+    documents.set_collection(db, context.code, None)
+    sites.delete_batches(db, context.code)
     sync_aliases(db, solr)
     own = own_collections(db, solr, context.code)
     if set(solr.aliases().get(alias, ())) & set(own):
         solr.set_alias(alias, [])
     for name in own:
         solr.drop(name)
-    ads = 0
+    deleted = 0
     for site_id in context.site_ids.values():
-        ads += _delete_contents(context, site_id)
+        deleted += _delete_contents(context, site_id)
         _delete_site(context, site_id)
-    db.run("segments.retire_region", region=context.code, now=clock.now())
+    segments.retire_region(db, context.code, clock.now())
     _delete_files(context)
     with db.writing(context.code) as tx:
-        tx.run("sites.delete_region", region=context.code)
-    return ads
-
-
-def _chunks(context: StepContext, site_id: int) -> Iterator[list[int]]:
-    after = 0
-    while ids := context.db.values("ads.of_site", site_id=site_id, after=after, limit=CHUNK):
-        after = ids[-1]
-        yield ids
+        sites.delete_region(tx, context.code)
+    return deleted
 
 
 def _delete_contents(context: StepContext, site_id: int) -> int:
-    ads = 0
-    for ids in _chunks(context, site_id):
+    deleted = 0
+    for ids in ads.chunks_of_site(context.db, site_id):
         with context.db.writing(context.code) as tx:
-            for query in ("linkdb.drop_sources", "ads.purge", "ads.delete"):
-                tx.run(query, region=context.code, ids=as_ids(ids))
-        ads += len(ids)
+            drop_pages(tx, context.code, ids)
+            ads.delete(tx, context.code, ids)
+        deleted += len(ids)
     with context.db.writing(context.code) as tx:
-        tx.run("sites.clear", id=site_id)
-    return ads
+        sites.clear(tx, site_id)
+    return deleted
 
 
 def _delete_site(context: StepContext, site_id: int) -> None:
     with context.db.writing(context.code) as tx:
-        tx.run("sites.delete", region=context.code, id=site_id)
+        sites.delete(tx, context.code, site_id)
 
 
 def _delete_files(context: StepContext) -> None:

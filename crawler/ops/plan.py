@@ -13,7 +13,9 @@ from crawler.config.urls import host_of
 from crawler.ops.health.definitions import Definitions
 from crawler.ops.phrases import span
 from crawler.scans.rules import KNOWN_PAGES
-from crawler.storage.db import Database, Row
+from crawler.storage import plan
+from crawler.storage.db import Database
+from crawler.storage.plan import Observed
 
 DAY_S = 86400.0
 ADS_PER_PAGE = 20.0
@@ -73,7 +75,7 @@ class Plan:
 def observed_sizes(db: Database, definitions: Definitions) -> dict[tuple[str, str], Size]:
     """By region and site, for the sites that have any ads."""
     now, sizes = clock.now(), {}
-    for row in db.rows("plan.sites", since=now - _HISTORY):
+    for row in plan.sites(db, now - _HISTORY):
         site = definitions[row.region].sites.get(row.name) if row.region in definitions else None
         if site and (ads := max(row.live or 0, row.stated or 0)):
             # A few arrivals in a site's first minutes are no rate.
@@ -83,7 +85,7 @@ def observed_sizes(db: Database, definitions: Definitions) -> dict[tuple[str, st
     return sizes
 
 
-def _per_page(row: Row, site: Site) -> float:
+def _per_page(row: Observed, site: Site) -> float:
     if not (row.sweeps and row.live):
         return ADS_PER_PAGE
     return max(float(row.live / (row.sweep_pages / row.sweeps + KNOWN_PAGES * len(site.starts))), 1.0)
@@ -129,7 +131,7 @@ class Planner:
                 sweeps = _sweep_pages(site, size) * DAY_S / max(site.sweep.total_seconds(), period_s)
                 needs[host]["scans"][site.name] = scans * count / lists
                 needs[host]["sweeps"][site.name] = sweeps * count / lists
-            if site.linkpage:
+            if site.has_detail_pages:
                 detail = needs[_detail_host(site, size)]
                 detail["new ads"][site.name] = size.new_per_day
                 detail["rechecks"][site.name] = size.ads * DAY_S / max(site.recheck.total_seconds(), period_s)
@@ -172,7 +174,7 @@ class Planner:
             if (region.code, site.name) not in self._sizes:
                 notes.append(f"{site.name} has no ads yet, so only its scans count. Try --ads and --new-per-day.")
             problems += _too_shallow(site, size, period_s)
-            if site.frontpage and size.unsorted:
+            if not site.is_link_crawl and size.unsorted:
                 lag_s = self._lag_by_sweeps(region, site, size, period_s) + cycle_s
                 worst_s = max(worst_s, lag_s)
                 if lag_s * 3 >= target_s * 2:
@@ -228,7 +230,7 @@ class Planner:
 
 
 def _list_hosts(site: Site) -> dict[str, int]:
-    hosts = [host_of(start.url) for start in site.starts] if site.frontpage else []
+    hosts = [] if site.is_link_crawl else [host_of(start.url) for start in site.starts]
     return {host: hosts.count(host) for host in set(hosts)}
 
 
@@ -269,7 +271,7 @@ def _too_slow(region: Region, cycle_s: float, period_s: float) -> str:
 
 def _too_shallow(site: Site, size: Size, period_s: float) -> Iterator[str]:
     pages = size.new_per_day * period_s / DAY_S / size.per_page / len(site.starts)
-    if site.frontpage and pages > site.depth:
+    if not site.is_link_crawl and pages > site.depth:
         yield (
             f"{site.name}: the new ads of one cycle fill {ceil(pages):,} pages, and `depth` is {site.depth}. "
             f"Raise `depth` to {ceil(pages) + KNOWN_PAGES}, or lower `every`."

@@ -7,6 +7,7 @@ collection's name says which database made it, and only `reindex` takes an alias
 import secrets
 
 from crawler.config import clock
+from crawler.storage import documents, locks
 from crawler.storage.db import Database
 from crawler.storage.solr.collections import ALL_REGIONS, Solr, SolrError, region_alias
 
@@ -22,7 +23,7 @@ def own_collections(db: Database, solr: Solr, region: str) -> list[str]:
 
 def refuse_if_taken(db: Database, solr: Solr, region: str) -> None:
     alias = region_alias(region)
-    if theirs := _foreign(_installation(db), solr.aliases().get(alias, []), set(solr.collections())):
+    if theirs := _foreign(documents.installation(db), solr.aliases().get(alias, []), set(solr.collections())):
         raise SolrError(
             f"The alias {alias} serves {theirs[0]}, which another database made. Check FRESHCRAWL_DB_URL and "
             f"FRESHCRAWL_SOLR_URL. To replace that index with this database's ads, run `freshcrawl reindex {region}`."
@@ -31,12 +32,12 @@ def refuse_if_taken(db: Database, solr: Solr, region: str) -> None:
 
 def sync_aliases(db: Database, solr: Solr, taking: str | None = None) -> None:
     """Points each jobs_<region>, and jobs, at the collections that Postgres names. `taking` is a region."""
-    with db.lock("the Solr aliases"):
-        named = db.rows("documents.collections")  # first: a collection exists before Postgres names it
-        ours, existing, aliases = _installation(db), set(solr.collections()), solr.aliases()
+    with locks.holding(db, locks.ALIASES):
+        named = documents.collections(db)  # first: a collection exists before Postgres names it
+        ours, existing, aliases = documents.installation(db), set(solr.collections()), solr.aliases()
         regional = {alias: names for alias, names in aliases.items() if alias.startswith(region_alias(""))}
         wanted = {alias: names for alias, names in regional.items() if _foreign(ours, names, existing)}
-        for code, name in named:
+        for code, name in named.items():
             alias = region_alias(code)
             if alias not in wanted or code == taking:
                 # After a restore, Postgres may name one that is long gone. Until it is rebuilt, what is there serves.
@@ -48,12 +49,8 @@ def sync_aliases(db: Database, solr: Solr, taking: str | None = None) -> None:
                 solr.set_alias(alias, names)
 
 
-def _installation(db: Database) -> str:
-    return str(db.value("documents.installation"))
-
-
 def _prefix(db: Database, region: str) -> str:
-    return f"{region_alias(region)}.{_installation(db)}."
+    return f"{region_alias(region)}.{documents.installation(db)}."
 
 
 def _foreign(ours: str, names: list[str], existing: set[str]) -> list[str]:

@@ -1,38 +1,44 @@
 """Writes a region's documents to Solr, and records what Solr holds. The caller holds the region's index lock."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from crawler.config import clock
+from crawler.config.fields import FIELDS
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
+from crawler.lifecycle import transitions
+from crawler.lifecycle.results import note
+from crawler.lifecycle.transitions import MAX_FAILURES, Cause
 from crawler.publishing.aliases import new_collection_name, own_collections, refuse_if_taken, sync_aliases
-from crawler.storage.ads import MAX_FAILURES
-from crawler.storage.db import Busy, as_ids
-from crawler.storage.documents import document
-from crawler.storage.reasons import REJECTED
+from crawler.storage import batches, documents, locks, sites
+from crawler.storage.ads import Ad, Event
+from crawler.storage.changes import Changes
+from crawler.storage.db import Busy
+from crawler.storage.documents import Publishable, document
 from crawler.storage.solr.collections import Solr, SolrError
 
 DOCUMENTS_AT_A_TIME = 500
 IDS_AT_A_TIME = 5000
+BATCHES_PER_COMMIT = 10
+"""After a long outage, a merge that is killed keeps what it has done."""
 
 
-def index_lock(region: str) -> str:
-    return f"the index of region {region}"
+def live_collection_name(context: StepContext) -> str | None:
+    row = sites.region(context.db, context.code)
+    return row.collection if row else None
 
 
-def reindex_lock(region: str) -> str:
-    return f"the reindex of region {region}"
+def finished_batches(context: StepContext) -> list[int]:
+    return batches.at_stage(context.db, context.code, "finished", BATCHES_PER_COMMIT)
 
 
 @contextmanager
 def publishing(context: StepContext, counts: Counts, *, wait: bool = True) -> Iterator["Publisher"]:
-    with context.db.lock(index_lock(context.code), wait=wait), Solr(context.home.solr_url) as solr:
+    with locks.holding(context.db, locks.index_lock(context.code), wait=wait), Solr(context.home.solr_url) as solr:
         # A site that was added during the wait has documents too, and they are no strays.
-        site_ids = {site.name: site.id for site in context.db.rows("sites.of_region", region=context.code)}
-        yield Publisher(replace(context, site_ids=site_ids), solr, counts)
+        yield Publisher(replace(context, site_ids=sites.ids(context.db, context.code)), solr, counts)
 
 
 @dataclass
@@ -50,28 +56,41 @@ class Publisher:
         self.solr = solr
         self._context = context
         self._counts = counts
+        self._undeclared: dict[str, set[str]] = {}
 
     def live_collection(self) -> str:
         """The collection that searchers see. If there is none yet, or it vanished, it is built from Postgres."""
         refuse_if_taken(self._context.db, self.solr, self._context.code)
-        name = self._context.db.row("sites.region", region=self._context.code).collection
-        if name not in self.solr.collections():
+        name = live_collection_name(self._context)
+        if name is None or name not in self.solr.collections():
             return self._rebuild()
         sync_aliases(self._context.db, self.solr)
-        return str(name)
+        return name
+
+    def merge_batches(self) -> str:
+        """Returns the live collection."""
+        collection = self.live_collection()
+        while batch_ids := finished_batches(self._context):
+            sent, done = Sent(), set[int]()
+            for batch_id in batch_ids:
+                ids = batches.ad_ids(self._context.db, batch_id) - done
+                self.send(collection, ids, sent)
+                done |= ids
+            self.commit(collection, sent)
+            self.record(sent, batch_ids)
+            self._counts.add("", "batches_merged", len(batch_ids))
+        return collection
 
     def send(self, collection: str, ids: Iterable[int], sent: Sent, *, ready_only: bool = True) -> None:
         """Sends the ads' documents as they are now. Deletes wait in `sent`, so that they follow all adds."""
         context, wanted = self._context, sorted(ids)
         for start in range(0, len(wanted), DOCUMENTS_AT_A_TIME):
             chunk = wanted[start : start + DOCUMENTS_AT_A_TIME]
-            rows = context.db.rows("documents.load", ids=as_ids(chunk))
+            rows = documents.load(context.db, chunk)
             # Asked after the rows were read, so that no change in between can slip through.
-            unready = (
-                set(context.db.values("batches.unready", region=context.code, ids=as_ids(chunk))) if ready_only else ()
-            )
+            unready = batches.unready(context.db, context.code, chunk) if ready_only else set()
             rows = [row for row in rows if row.id not in unready]
-            rejected = self.solr.add(collection, [document(context.code, row) for row in rows if row.wanted])
+            rejected = self._add(collection, [row for row in rows if row.wanted])
             for row in rows:
                 sent.ids.append(row.id)
                 if str(row.id) in rejected:
@@ -82,50 +101,62 @@ class Publisher:
                     if row.wanted or row.sent_revision is not None:
                         self._counts.add(row.site, "added" if row.wanted else "deleted")
 
+    def _add(self, collection: str, rows: Sequence[Publishable]) -> dict[str, str]:
+        """An outdated collection can take a field that it does not know only as one text. Its successor gets all."""
+        if rows and collection not in self._undeclared:
+            needed = {field.name for field in FIELDS if field.is_declared}
+            self._undeclared[collection] = needed - self.solr.declared_fields(collection)
+        docs = [document(self._context.code, row) for row in rows]
+        for doc in docs:
+            for name in self._undeclared[collection]:
+                if not isinstance(doc.get(name, ""), str):
+                    del doc[name]
+        return self.solr.add(collection, docs)
+
     def commit(self, collection: str, sent: Sent) -> None:
         self.solr.delete(collection, (ad_id for ad_id, revision in sent.revisions.items() if revision is None))
         self.solr.commit(collection)
 
     def record(self, sent: Sent, batch_ids: Iterable[int] = ()) -> None:
         """After the commit: only now do the ads count as searchable."""
-        context, now = self._context, clock.now()
-        with context.editing() as changes:
-            tx = changes.tx
-            tx.write(
-                "batches.record_sent",
-                ({"id": key, "revision": value} for key, value in sent.revisions.items()),
-                now=now,
-            )
-            tx.run("batches.record_arrivals", ids=as_ids(sent.ids), site_ids=context.all_site_ids, now=now)
-            tx.run("batches.delete", ids=as_ids(batch_ids))
+        context = self._context
+        with context.changes() as changes:
+            mended = batches.record_sent(changes.tx, sent.revisions, changes.now)
+            batches.record_arrivals(changes.tx, sent.ids, context.all_site_ids, changes.now)
+            batches.delete(changes.tx, batch_ids)
+            for ad in changes.ads.load(mended):
+                transitions.clear_failure(ad)
             for ad in changes.ads.load(sent.rejected):
-                site, reason = context.site_names[ad.site_id], f"{REJECTED}: {sent.rejected[ad.id][:500]}"
-                ad.failures, ad.reason = ad.failures + 1, reason
-                changes.note(ad, "rejected", reason)
-                changes.later("sites.note", site_id=ad.site_id, kind="solr", message=reason, ad_id=ad.id)
-                self._counts.add(site, "rejected")
-                self._counts.report(site, f"rejected {ad.id % 20}", f"{ad.url}: {reason}")
-                if ad.failures < MAX_FAILURES:
-                    changes.enqueue("index", ad)
-                elif ad.sent_revision is None:
-                    changes.end(ad, "set_aside", reason)
+                if ad.is_live:
+                    self._reject(changes, ad, sent.rejected[ad.id][:500])
+
+    def _reject(self, changes: Changes, ad: Ad, answer: str) -> None:
+        site = self._context.site_names[ad.site_id]
+        reason = transitions.note_failure(changes, ad, Cause.REJECTED, Event.REJECTED, answer)
+        note(changes, ad.site_id, "solr", reason, ad)
+        self._counts.add(site, "rejected")
+        self._counts.report(site, f"rejected {ad.id % 20}", f"{ad.url}: {reason}")
+        ad.failures += 1
+        if ad.failures < MAX_FAILURES:
+            changes.enqueue("index", ad)
+        elif ad.sent_revision is None:
+            transitions.withdraw(changes, ad, Cause.REJECTED, answer)
 
     def start_collection(self) -> str:
         name = new_collection_name(self._context.db, self._context.code)
         self.solr.create(name)
         return name
 
-    def fill(self, collection: str, progress: Callable[[int], None] = lambda _: None) -> None:
-        """Sends a new collection the searchable ads, and commits. It needs no lock, and `catch_up` must follow.
+    def fill(self, collection: str, after: int = 0) -> Iterator[list[int]]:
+        """Sends a new collection the searchable ads, and yields the ids of each lot. It needs no lock.
 
-        An ad that is in a batch is left to that: dedup may yet change its document without changing its revision.
+        A commit and `catch_up` must follow. An ad that is in a batch is left to that: dedup may yet change its
+        document without changing its revision.
         """
-        for recorded in self._recorded(DOCUMENTS_AT_A_TIME):
-            rows = self._context.db.rows("documents.load", ids=as_ids(recorded))
-            settled = [row for row in rows if row.wanted and row.revision == row.sent_revision]
-            self.solr.add(collection, [document(self._context.code, row) for row in settled])
-            progress(len(rows))
-        self.solr.commit(collection)
+        for recorded in self._recorded(DOCUMENTS_AT_A_TIME, after):
+            rows = documents.load(self._context.db, recorded)
+            self._add(collection, [row for row in rows if row.wanted and row.revision == row.sent_revision])
+            yield list(recorded)
 
     def catch_up(self, collection: str) -> Sent:
         """Sends and deletes whatever differs from Postgres's record, and commits. The result is for `record`."""
@@ -143,33 +174,31 @@ class Publisher:
     def swap_in(self, name: str, sent: Sent) -> None:
         """Takes what `catch_up` gave for this collection."""
         context = self._context
-        context.db.run("documents.set_collection", region=context.code, collection=name)
+        documents.set_collection(context.db, context.code, name)
         sync_aliases(context.db, self.solr, taking=context.code)
         self.record(sent)
 
     def old_collections(self) -> list[str]:
-        """The region's collections that nobody searches: replaced ones, and those that are or were being built."""
-        code = self._context.code
-        names = own_collections(self._context.db, self.solr, code)
-        names = [name for name in names if name != self._context.db.row("sites.region", region=code).collection]
+        """The region's collections that nobody searches: replaced ones, and those of a reindex."""
+        db, code = self._context.db, self._context.code
+        names, row = own_collections(db, self.solr, code), sites.region(db, code)
+        names = [name for name in names if not row or name not in (row.collection, row.next_collection)]
         aliased = {name for targets in self.solr.aliases().values() for name in targets} if names else ()
         return [name for name in names if name not in aliased]
 
     def drop_old_collections(self) -> None:
         """While another process reindexes, they are that one's to drop."""
-        with suppress(Busy), self._context.db.lock(reindex_lock(self._context.code), wait=False):
+        with suppress(Busy), locks.holding(self._context.db, locks.reindex_lock(self._context.code), wait=False):
             for name in self.old_collections():
                 with suppress(SolrError):  # the next merge tries again
                     self.solr.drop(name)
                     self._counts.add("", "collections_dropped")
 
-    def _recorded(self, limit: int) -> Iterator[dict[int, int]]:
+    def _recorded(self, limit: int, after: int = 0) -> Iterator[dict[int, int]]:
         """The revisions that Postgres says Solr holds, by ad."""
-        for site_id in self._context.site_ids.values():
-            after = 0
-            while rows := self._context.db.rows("documents.sent_of_site", site_id=site_id, after=after, limit=limit):
-                after = rows[-1].id
-                yield dict(rows)
+        while revisions := documents.sent(self._context.db, self._context.all_site_ids, after, limit):
+            after = max(revisions)
+            yield revisions
 
     def _revisions(self, collection: str, ids: Collection[int]) -> dict[int, int]:
         asked = {"fq": "{!terms f=id cache=false}" + ",".join(map(str, ids)), "fl": "id,_revision_", "rows": len(ids)}
@@ -180,16 +209,17 @@ class Publisher:
         """Deletes strays. An ad whose record a crash lost is sent again, so that it never vanishes."""
         context, held = self._context, self.solr.revisions(collection)
         while names := [name for name, _ in islice(held, IDS_AT_A_TIME)]:
-            ids = as_ids(int(name) for name in names if _is_our_id(name))
-            ours = context.db.rows("documents.belonging", ids=ids, site_ids=context.all_site_ids)
-            self.send(collection, (row.id for row in ours if row.sent_revision is None), sent, ready_only=False)
-            strays = set(names).difference(str(row.id) for row in ours)
+            ours = documents.belonging(context.db, map(int, filter(_is_our_id, names)), context.all_site_ids)
+            self.send(collection, (key for key, revision in ours.items() if revision is None), sent, ready_only=False)
+            strays = set(names).difference(map(str, ours))
             self.solr.delete(collection, strays)
             self._counts.add("", "strays_deleted", len(strays))
 
     def _rebuild(self) -> str:
         name = self.start_collection()
-        self.fill(name)
+        for _ in self.fill(name):
+            pass
+        self.solr.commit(name)
         self.swap_in(name, self.catch_up(name))
         return name
 

@@ -8,8 +8,8 @@ from crawler.config.errors import FreshcrawlError
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.publishing.drift import recount
-from crawler.publishing.publisher import Publisher, publishing, reindex_lock
-from crawler.steps.merge_index import merge_batches
+from crawler.publishing.publisher import Publisher, live_collection_name, publishing
+from crawler.storage import documents, locks, sites
 from crawler.storage.solr.collections import Solr, SolrError
 
 GRACE_S = 2.0
@@ -19,32 +19,55 @@ FEW_REJECTED = 10
 
 def reindex(context: StepContext, counts: Counts, progress: Callable[[int], None] = lambda _: None) -> int:
     """Returns the number of documents. `progress` hears of each lot that was sent."""
-    with context.db.lock(reindex_lock(context.code)), Solr(context.home.solr_url) as solr:
+    with locks.holding(context.db, locks.reindex_lock(context.code)), Solr(context.home.solr_url) as solr:
         _drop_old_collections(context, counts)
         builder = Publisher(context, solr, counts)
         try:
             name = builder.start_collection()
-            builder.fill(name, progress)  # without the index lock, so new ads keep reaching the live collection
-            replaced = _swap(context, name, counts)
+            for ids in builder.fill(name):  # without the index lock, so new ads keep reaching the live collection
+                progress(len(ids))
+            solr.commit(name)
+            _swap(context, name, counts)
         except (FreshcrawlError, KeyboardInterrupt):
             with suppress(FreshcrawlError):
                 _drop_old_collections(context, counts)
             raise
-        if replaced:
-            time.sleep(GRACE_S)
-        _drop_old_collections(context, counts)
         return solr.count(name)
 
 
-def _swap(context: StepContext, name: str, counts: Counts) -> bool:
-    """Returns whether another collection was there."""
+def upgrade(context: StepContext, counts: Counts, deadline: float) -> None:
+    """As `reindex`, but it stops at the deadline, and the next call goes on from there. Raises Busy if it must wait."""
+    db, code = context.db, context.code
+    with locks.holding(db, locks.reindex_lock(code), wait=False), Solr(context.home.solr_url) as solr:
+        row, builder = sites.region(db, code), Publisher(context, solr, counts)
+        if row is None or row.collection is None or not solr.is_outdated(row.collection):
+            return
+        name, after = row.next_collection, row.filled_to
+        if name is None or name not in solr.collections() or solr.is_outdated(name):
+            name, after = builder.start_collection(), 0
+            documents.set_next_collection(db, code, name)
+        is_full = True
+        for ids in builder.fill(name, after):
+            after = ids[-1]
+            counts.add("", "rebuilt", len(ids))
+            if time.monotonic() >= deadline:
+                is_full = False
+                break
+        solr.commit(name)
+        documents.set_next_collection(db, code, name, after)
+        if is_full:
+            _swap(context, name, counts)
+            counts.add("", "collections_upgraded")
+
+
+def _swap(context: StepContext, name: str, counts: Counts) -> None:
     with publishing(context, counts) as publisher:
         solr = publisher.solr
-        has_live = context.db.row("sites.region", region=context.code).collection in solr.collections()
+        has_live = live_collection_name(context) in solr.collections()
         if has_live:
             # A batch may replace an ad by its copy, and catching up would see only the first half of that.
             with suppress(SolrError):  # a live collection that takes no writes is a reason to reindex
-                merge_batches(context, publisher, counts)
+                publisher.merge_batches()
         sent = publisher.catch_up(name)
         if has_live and len(sent.rejected) > max(FEW_REJECTED, solr.count(name) / 10):
             raise FreshcrawlError(
@@ -52,9 +75,12 @@ def _swap(context: StepContext, name: str, counts: Counts) -> bool:
                 f"The first reason: {next(iter(sent.rejected.values()))}"
             )
         publisher.swap_in(name, sent)
-        merge_batches(context, publisher, counts)
+        publisher.merge_batches()
         recount(context)
-        return bool(publisher.old_collections())
+        replaced = publisher.old_collections()
+    if replaced:
+        time.sleep(GRACE_S)
+        _drop_old_collections(context, counts)
 
 
 def _drop_old_collections(context: StepContext, counts: Counts) -> None:

@@ -1,4 +1,4 @@
-"""What a page means for each kind of walk: which of its ads are new, and whether to read on. No I/O happens here."""
+"""What a page means for each kind of scan: which of its ads are new, and whether to read on. No I/O happens here."""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -7,10 +7,12 @@ from crawler.config import clock
 from crawler.extraction.records import Cursor
 from crawler.lifecycle.on_list import FoundAd
 from crawler.scans.windows import Window
-from crawler.sources.lists import ScannedPage
-from crawler.storage.ads import MAX_FAILURES, Priority
-from crawler.storage.lists import Progress, Scan, SweepEnd
+from crawler.sources.source import ScannedPage
+from crawler.storage.downloads import Priority
+from crawler.storage.lists import ListState, Scan, SweepEnd
 
+MAX_FAILURES = 3
+"""Of one page in a row."""
 KNOWN_PAGES = 2
 """A quick scan stops after this many pages with nothing new. One would not do: it may hold only pinned ads."""
 FIRST_SCAN_PAGES = 2
@@ -19,66 +21,66 @@ FRONTIER_ADS = 5
 """Several, since any one of them may close, or be bumped to the top."""
 
 
-def bounded(walk: Scan, leaf: ScannedPage, depth: int) -> ScannedPage:
+def bounded(scan: Scan, page: ScannedPage, depth: int) -> ScannedPage:
     """The page, made the last one if it is a repeat or at `depth`."""
-    if leaf.trouble:
-        return leaf
-    if leaf.signature is not None and leaf.signature in walk.signatures:
-        return replace(leaf, next=None, end="end")
-    return replace(leaf, next=None, end="depth") if leaf.next and walk.pages + 1 >= depth else leaf
+    if page.trouble:
+        return page
+    if page.signature is not None and page.signature in scan.signatures:
+        return replace(page, next=None, end="end")
+    return replace(page, next=None, end="depth") if page.next and scan.pages + 1 >= depth else page
 
 
-def advance(walk: Scan, leaf: ScannedPage) -> None:
-    """A walk that met trouble stays where it is, for the next cycle."""
-    if leaf.trouble:
-        walk.errors += bool(walk.pages)
-        walk.failures, walk.stuck = walk.failures + 1, True
+def advance(scan: Scan, page: ScannedPage) -> None:
+    """A scan that met trouble stays where it is, for the next cycle."""
+    if page.trouble:
+        scan.errors += bool(scan.pages)
+        scan.failures, scan.stuck = scan.failures + 1, True
         return
-    if walk.pages == 0:
-        walk.total = leaf.total
-    walk.errors += bool(leaf.skipped)
-    walk.pages, walk.failures, walk.last_page = walk.pages + 1, 0, leaf.signature
-    walk.signatures.add(leaf.signature)
-    walk.cursor = leaf.next or walk.cursor
+    if scan.pages == 0:
+        scan.total = page.total
+    scan.errors += bool(page.skipped)
+    scan.pages, scan.failures, scan.last_page = scan.pages + 1, 0, page.signature
+    scan.signatures.add(page.signature)
+    scan.cursor = page.next or scan.cursor
 
 
-def first_scan(state: Progress, walk: Scan, leaf: ScannedPage, *, by_runs: bool) -> tuple[list[FoundAd], bool]:
-    if walk.pages:
-        state.scanned_at = walk.since
-    _move_frontier(state, leaf, walk.met)
-    walk.met |= leaf.keys
-    walk.known_pages += bool(leaf.ads)
-    go_on = not leaf.end and not by_runs and walk.known_pages < FIRST_SCAN_PAGES
-    return [FoundAd(ad, Priority.FIRST_SCAN) for ad in leaf.ads], go_on
+def first_scan(state: ListState, scan: Scan, page: ScannedPage, *, cumulative: bool) -> tuple[list[FoundAd], bool]:
+    if scan.pages:
+        state.scanned_at = scan.since
+    _move_frontier(state, page, scan.met)
+    scan.met |= page.keys
+    scan.known_pages += bool(page.ads)
+    go_on = not page.end and not cumulative and scan.known_pages < FIRST_SCAN_PAGES
+    return [FoundAd(ad, Priority.FIRST_SCAN) for ad in page.ads], go_on
 
 
 def quick_scan(
-    state: Progress, walk: Scan, leaf: ScannedPage, known: set[int], *, by_runs: bool
+    state: ListState, scan: Scan, page: ScannedPage, known: set[int], *, cumulative: bool
 ) -> tuple[list[FoundAd], set[int]]:
-    """Returns the finds, and the keys that are new on this page.
+    """Returns the ads found, and the keys that are new on this page.
 
     A quick scan is a gap from its first page until it is done, so that a kill at any moment leaves the rest to be read.
     """
-    at_frontier = 2 * len((walk.met | leaf.keys).intersection(walk.frontier)) > len(walk.frontier)
-    unloaded = _below(leaf, walk.frontier) if at_frontier else set()
-    unknown = leaf.keys - known - unloaded
-    new = unknown - walk.met  # a new ad that is pinned to every page is new once
-    walk.met |= leaf.keys
-    if by_runs and not leaf.trouble:  # a run repeats the pages of the one before
-        walk.known_pages = 0 if len(unknown) > walk.new_in_last_run else KNOWN_PAGES
-        walk.new_in_last_run = len(unknown)
+    at_frontier = 2 * len((scan.met | page.keys).intersection(scan.frontier)) > len(scan.frontier)
+    unloaded = _below(page, scan.frontier) if at_frontier else set()
+    unknown = page.keys - known - unloaded
+    new = unknown - scan.met  # a new ad that is pinned to every page is new once
+    scan.met |= page.keys
+    if cumulative and not page.trouble:
+        scan.known_pages = 0 if len(unknown) > scan.new_in_last_run else KNOWN_PAGES
+        scan.new_in_last_run = len(unknown)
     elif new or known:
-        walk.known_pages = 0 if new else walk.known_pages + 1
-    if not leaf.trouble and (leaf.end or at_frontier or walk.known_pages >= KNOWN_PAGES):
-        state.gaps = [gap for gap in state.gaps if gap is not walk]
-    elif walk.pages and walk not in state.gaps:
-        state.gaps.append(walk)
+        scan.known_pages = 0 if new else scan.known_pages + 1
+    if not page.trouble and (page.end or at_frontier or scan.known_pages >= KNOWN_PAGES):
+        state.gaps = [gap for gap in state.gaps if gap is not scan]
+    elif scan.pages and scan not in state.gaps:
+        state.gaps.append(scan)
     state.scanned_at = min((gap.previous_head or gap.since for gap in state.gaps), default=state.head_at)
-    finds = [
-        FoundAd(ad, Priority.BACKLOG) if ad.key in unloaded else FoundAd(ad, Priority.NEW, walk.unseen_at)
-        for ad in leaf.ads
+    found = [
+        FoundAd(ad, Priority.BACKLOG) if ad.key in unloaded else FoundAd(ad, Priority.NEW, scan.unseen_at)
+        for ad in page.ads
     ]
-    return finds, new
+    return found, new
 
 
 def start_over_if_lost(gap: Scan, start: Cursor) -> None:
@@ -88,17 +90,17 @@ def start_over_if_lost(gap: Scan, start: Cursor) -> None:
         gap.pages = gap.known_pages = gap.failures = gap.new_in_last_run = 0
 
 
-def _below(leaf: ScannedPage, frontier: list[int]) -> set[int]:
+def _below(page: ScannedPage, frontier: list[int]) -> set[int]:
     """Ads that are unknown only because the first load has yet to reach them."""
-    last = max((place for place, ad in enumerate(leaf.ads) if ad.key in frontier), default=-1)
-    return {ad.key for ad in leaf.ads[last + 1 :]}
+    last = max((place for place, ad in enumerate(page.ads) if ad.key in frontier), default=-1)
+    return {ad.key for ad in page.ads[last + 1 :]}
 
 
-def _move_frontier(state: Progress, leaf: ScannedPage, met: set[int]) -> None:
-    state.frontier = [ad.key for ad in leaf.ads if ad.key not in met][-FRONTIER_ADS:] or state.frontier
+def _move_frontier(state: ListState, page: ScannedPage, met: set[int]) -> None:
+    state.frontier = [ad.key for ad in page.ads if ad.key not in met][-FRONTIER_ADS:] or state.frontier
 
 
-def begin_sweep(state: Progress, head: Scan, number: int, *, due: bool) -> None:
+def begin_sweep(state: ListState, head: Scan, number: int, *, due: bool) -> None:
     """A sweep starts with a quick scan and takes that one's pages, so that none is read twice."""
     if state.sweep and not state.sweep.pages:
         state.sweep.since = head.since
@@ -107,56 +109,56 @@ def begin_sweep(state: Progress, head: Scan, number: int, *, due: bool) -> None:
         state.sweep_no, state.sweep_end, state.found_by_sweep = number, None, 0
 
 
-def sweep(state: Progress, walk: Scan, leaf: ScannedPage, seen: set[int], *, by_runs: bool) -> list[FoundAd]:
+def sweep(state: ListState, scan: Scan, page: ScannedPage, seen: set[int], *, cumulative: bool) -> list[FoundAd]:
     """`seen` are the keys on the page that any scan of this list has seen."""
-    met, walk.met = walk.met | seen, set(leaf.keys)
-    if walk.unseen_at is None:
-        _move_frontier(state, leaf, met)
+    met, scan.met = scan.met | seen, set(page.keys)
+    if scan.unseen_at is None:
+        _move_frontier(state, page, met)
     # Where `depth` cut the last sweep, old ads move up into its last pages as others close.
-    at_edge = not state.reached_end and walk.pages > state.swept_pages - (1 if by_runs else KNOWN_PAGES)
-    if walk.unseen_at is None or at_edge:
-        return [FoundAd(ad, Priority.BACKLOG) for ad in leaf.ads]
+    at_edge = not state.reached_end and scan.pages > state.swept_pages - (1 if cumulative else KNOWN_PAGES)
+    if scan.unseen_at is None or at_edge:
+        return [FoundAd(ad, Priority.BACKLOG) for ad in page.ads]
     if state.reached_end and not state.gaps:
-        state.found_by_sweep += len(leaf.keys - met)
-    return [FoundAd(ad, Priority.NEW, walk.unseen_at) for ad in leaf.ads]
+        state.found_by_sweep += len(page.keys - met)
+    return [FoundAd(ad, Priority.NEW, scan.unseen_at) for ad in page.ads]
 
 
-def end_sweep_if_over(state: Progress, walk: Scan, leaf: ScannedPage, interval: timedelta) -> None:
+def end_sweep_if_over(state: ListState, scan: Scan, page: ScannedPage, interval: timedelta) -> None:
     end: SweepEnd
-    if leaf.trouble:
-        loading = state.swept_at is None and walk.pages > 0
-        if walk.failures < MAX_FAILURES and (loading or clock.now() < walk.since + interval):
+    if page.trouble:
+        loading = state.swept_at is None and scan.pages > 0
+        if scan.failures < MAX_FAILURES and (loading or clock.now() < scan.since + interval):
             return
         end = "failed"
         state.load_failures += loading
-    elif leaf.end == "end" and _has_shrunk(state, walk, leaf):
-        end, state.swept_at = "shrunk", walk.since
-    elif leaf.end:
-        end = "complete" if leaf.end == "end" and not walk.errors else "partial"
-        state.swept_at, state.swept_pages, state.reached_end = walk.since, walk.pages, leaf.end != "depth"
+    elif page.end == "end" and _has_shrunk(state, scan, page):
+        end, state.swept_at = "shrunk", scan.since
+    elif page.end:
+        end = "complete" if page.end == "end" and not scan.errors else "partial"
+        state.swept_at, state.swept_pages, state.reached_end = scan.since, scan.pages, page.end != "depth"
         if state.found_by_sweep or state.found_by_scans:
             state.unsorted = state.found_by_sweep * 9 >= max(state.found_by_scans, 1)  # a tenth of its new ads
         state.found_by_scans, state.frontier = 0, []
     else:
         return
-    state.sweep, state.sweep_end, state.sweep_total = None, end, walk.total
+    state.sweep, state.sweep_end, state.sweep_total = None, end, scan.total
 
 
-def _has_shrunk(state: Progress, walk: Scan, leaf: ScannedPage) -> bool:
+def _has_shrunk(state: ListState, scan: Scan, page: ScannedPage) -> bool:
     """Paging that breaks looks like an end. A list that states its total, or that it is empty, is believed."""
-    says_so = walk.total is not None or (walk.pages == 1 and not leaf.ads)
-    return not says_so and state.swept_pages >= LONG_LIST_PAGES and 4 * walk.pages < state.swept_pages
+    says_so = scan.total is not None or (scan.pages == 1 and not page.ads)
+    return not says_so and state.swept_pages >= LONG_LIST_PAGES and 4 * scan.pages < state.swept_pages
 
 
-def backfill(window: Window, walk: Scan, leaf: ScannedPage) -> tuple[list[FoundAd], bool]:
-    places = {ad.key: window.place(ad.entry.fields) for ad in leaf.ads}
+def backfill(window: Window, scan: Scan, page: ScannedPage) -> tuple[list[FoundAd], bool]:
+    places = {ad.key: window.place(ad.entry.fields) for ad in page.ads}
     # A pinned ad comes with every page, and says nothing of how far back the page is.
-    if here := {place for key, place in places.items() if key not in walk.met}:
-        walk.known_pages = walk.known_pages + 1 if here == {"before"} else 0
-    walk.met = set(leaf.keys)
-    finds = [
+    if here := {place for key, place in places.items() if key not in scan.met}:
+        scan.known_pages = scan.known_pages + 1 if here == {"before"} else 0
+    scan.met = set(page.keys)
+    found = [
         FoundAd(ad, Priority.BACKFILL, backfill_id=window.id, dated=places[ad.key] == "within")
-        for ad in leaf.ads
+        for ad in page.ads
         if places[ad.key] in ("within", "unknown")
     ]
-    return finds, not leaf.end and walk.known_pages < KNOWN_PAGES and walk.failures < MAX_FAILURES
+    return found, not page.end and scan.known_pages < KNOWN_PAGES and scan.failures < MAX_FAILURES

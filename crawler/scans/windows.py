@@ -6,6 +6,8 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 
 from crawler.config import clock
+from crawler.cycle.context import StepContext
+from crawler.storage import backfills
 
 if TYPE_CHECKING:
     from crawler.classifier import Classifier
@@ -26,3 +28,13 @@ class Window:
             return "unknown"
         moment = datetime.fromisoformat(posted)
         return "before" if moment < self.starts else "within" if moment < self.ends else "after"
+
+
+def open_windows(context: StepContext) -> list[Window]:
+    crawls = backfills.unfinished(context.db, context.code, "crawl")
+    if not crawls:
+        return []
+    from crawler.classifier import load_classifier
+
+    classifier = load_classifier(context.region)
+    return [Window(crawl.id, crawl.site_id, crawl.starts, crawl.ends, classifier) for crawl in crawls]

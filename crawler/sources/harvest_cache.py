@@ -5,15 +5,11 @@ in the next cycle, without downloading them again.
 """
 
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 
-from crawler.config.site import Site
-from crawler.cycle.context import StepContext
 from crawler.fetching.results import is_trouble
-from crawler.storage import segments
-from crawler.storage.blobs import Damaged
+from crawler.sources.source import Checkpoint
 from crawler.storage.warc import Capture
 
 
@@ -21,21 +17,14 @@ def _identity(capture: Capture) -> tuple[datetime, int]:
     return capture.at, capture.note["request"]
 
 
-class RunPages:
-    def __init__(self, context: StepContext, site: Site, list_id: int) -> None:
+class HarvestCache:
+    def __init__(self, stored: Checkpoint) -> None:
         self.has_unsaved = False
-        self._context = context
-        self._site = site
-        self._list_id = list_id
+        self._stored = stored
 
     @cached_property
     def _pages(self) -> dict[tuple[datetime, int], Capture]:
-        pages = {}
-        for place in segments.places(self._context.db, "walk", [self._list_id]).get(self._list_id, ()):
-            with suppress(Damaged):
-                capture = place.read(self._context.blobs).revealed(self._site.secrets)
-                pages[_identity(capture)] = capture
-        return pages
+        return {_identity(capture): capture for capture in self._stored()}
 
     def add(self, captures: Iterable[Capture]) -> None:
         for capture in captures:
@@ -54,7 +43,7 @@ class RunPages:
         return tuple(first.values())
 
     def save_for(self, moments: Iterable[datetime]) -> tuple[Capture, ...]:
-        """What the walks that began at these moments need in the next cycle."""
+        """What the scans that began at these moments need in the next cycle."""
         needed = {_identity(capture): capture for moment in moments for capture in self.since(moment)}
         self.has_unsaved = self.has_unsaved and not needed
         return tuple(needed.values())

@@ -5,7 +5,7 @@ import logging
 import random
 from collections import defaultdict
 from collections.abc import Callable, Coroutine, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any
 from crawler.cycle.context import StepContext
 from crawler.cycle.recorder import Recorder
 from crawler.fetching.results import Postponed
-from crawler.sources.pages import FetchItem, FetchResult, visit
-from crawler.storage.db import Row, as_ids
+from crawler.sources.kinds import pages_of
+from crawler.sources.verdicts import FetchItem, FetchResult
+from crawler.storage.hosts import HostQueue
 
 if TYPE_CHECKING:
     from crawler.fetching.fetcher import Fetcher
@@ -23,64 +24,66 @@ log = logging.getLogger(__name__)
 
 HOSTS_AT_ONCE = 500
 """Each owned host takes a slot in Postgres's lock table."""
-TARGETS_AT_A_TIME = 200
 MAX_DETOURS = 10
 """Requests that one connection may waste on redirects to a host that is closed for now."""
 
-Phase = tuple[float, Callable[[Row], Iterator[FetchItem]]]
-"""Seconds to spend on a host, and the targets of one of its lanes. A lane is one site's work on one host."""
 
-
-def find_lanes(context: StepContext, query: str) -> list[Row]:
-    share = context.worker
-    return context.db.rows(query, site_ids=as_ids(context.fetchable), workers=share.count, worker=share.index)
+@dataclass(frozen=True)
+class Phase:
+    seconds: float
+    """To spend on a host."""
+    items: Callable[[HostQueue], Iterator[FetchItem]]
 
 
 def host_workers(
-    context: StepContext, fetcher: "Fetcher", recorder: Recorder[FetchResult], lanes: list[Row], phases: list[Phase]
+    context: StepContext,
+    fetcher: "Fetcher",
+    recorder: Recorder[FetchResult],
+    queues: list[HostQueue],
+    phases: list[Phase],
 ) -> Iterator[Coroutine[Any, Any, None]]:
     by_host = defaultdict(list)
-    for lane in lanes:
-        by_host[lane.host].append(lane)
+    for queue in queues:
+        by_host[queue.host].append(queue)
     # With more hosts than places, a fixed order would leave the same ones out in every cycle.
     hosts = iter(random.sample(list(by_host.items()), len(by_host)))
     started = monotonic()
 
     async def take_hosts() -> None:
-        for host, its_lanes in hosts:
-            connections = max(context.sites[lane.site_id].connections for lane in its_lanes)
+        for host, its_queues in hosts:
+            connections = max(context.sites[queue.site_id].connections for queue in its_queues)
             latest = started
-            visits = []
-            for seconds, targets_of in phases:
-                latest += seconds
-                targets = _alternate(map(targets_of, its_lanes))
-                deadline = min(monotonic() + seconds, latest)
+            tasks = []
+            for phase in phases:
+                latest += phase.seconds
+                items = _alternate(map(phase.items, its_queues))
+                deadline = min(monotonic() + phase.seconds, latest)
                 async with asyncio.TaskGroup() as group:
                     for _ in range(connections):
-                        visits.append(group.create_task(_visit_all(fetcher, recorder, host, targets, deadline)))
+                        tasks.append(group.create_task(_fetch_all(fetcher, recorder, host, items, deadline)))
             fetcher.gate(host).release()
-            if reason := next(filter(None, (task.result() for task in visits)), None):
+            if reason := next(filter(None, (task.result() for task in tasks)), None):
                 log.warning("  ! %s. The rest waits for a later cycle.", reason)
 
     return (take_hosts() for _ in range(min(HOSTS_AT_ONCE, len(by_host))))
 
 
-def _alternate(lanes: Iterable[Iterator[FetchItem]]) -> Iterator[FetchItem]:
-    return filter(None, chain.from_iterable(zip_longest(*lanes)))
+def _alternate(queues: Iterable[Iterator[FetchItem]]) -> Iterator[FetchItem]:
+    return filter(None, chain.from_iterable(zip_longest(*queues)))
 
 
-async def _visit_all(
-    fetcher: "Fetcher", recorder: Recorder[FetchResult], host: str, targets: Iterator[FetchItem], deadline: float
+async def _fetch_all(
+    fetcher: "Fetcher", recorder: Recorder[FetchResult], host: str, items: Iterator[FetchItem], deadline: float
 ) -> str | None:
     """Returns why it stopped early, if a host was the cause."""
     detours, reason = 0, None
-    while monotonic() < deadline and (target := next(targets, None)):
+    while monotonic() < deadline and (item := next(items, None)):
         try:
-            result, captures = await visit(fetcher, target, deadline)
+            result, captures = await pages_of(item.site).fetch(fetcher, item, deadline)
         except Postponed as postponed:
             detours, reason = detours + 1, postponed.reason
             if postponed.host in (host, None) or detours >= MAX_DETOURS:
                 break
         else:
-            await recorder.add(replace(result, pointers=recorder.keep(target.site, captures)))
+            await recorder.add(replace(result, pointers=recorder.keep(item.site, captures)))
     return reason

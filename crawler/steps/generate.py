@@ -2,8 +2,9 @@
 
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
-from crawler.linkcrawl import rescope as link_scope
-from crawler.storage.db import Row, as_ids, as_json
+from crawler.linkcrawl.rescope import follow_changes
+from crawler.storage import crawldb
+from crawler.storage.crawldb import DueHost, Quota
 
 MAX_URLS = 50_000
 LOOK_AHEAD = 4
@@ -15,28 +16,25 @@ def generate(context: StepContext) -> Counts:
 
     Due means due when the cycle began, so a page that linkpage has just stored never is.
     """
-    counts = Counts()
-    link_scope.follow_changes(context, counts)
+    counts, now = Counts(), context.started_at
+    follow_changes(context, counts)
     with context.db.writing(context.code) as tx:
-        tx.run("crawldb.clear_fetch_list", site_ids=context.all_site_ids)
-        fetching = as_ids(key for key, site in context.fetchable.items() if site.linkpage)
-        due = tx.rows("crawldb.due_hosts", site_ids=fetching, now=context.started_at)
-        lanes = [_lane(context, row, share=max(MAX_URLS // len(due), 10)) for row in due]
-        limit, by_score = context.top_n or MAX_URLS, context.top_n is not None
-        for site_id, count in tx.rows(
-            "crawldb.generate", rows=as_json(lanes), now=context.started_at, limit=limit, by_score=by_score
-        ):
-            counts.add(context.site_names[site_id], "generated", count)
+        crawldb.clear_fetch_list(tx, context.all_site_ids)
+        due = crawldb.due_hosts(tx, (key for key, site in context.fetchable.items() if site.has_detail_pages), now)
+        quotas = [_quota(context, host, share=max(MAX_URLS // len(due), 10)) for host in due]
+        picked = crawldb.generate(tx, quotas, now, context.top_n or MAX_URLS, by_score=context.top_n is not None)
+    for site_id, count in picked.items():
+        counts.add(context.site_names[site_id], "generated", count)
     return counts
 
 
-def _lane(context: StepContext, row: Row, share: int) -> dict[str, object]:
+def _quota(context: StepContext, host: DueHost, share: int) -> Quota:
     """A board's ads go longest overdue first, and a link crawl's pages highest score first."""
-    site = context.sites[row.site_id]
-    lane = {"site_id": row.site_id, "host_id": row.host_id, "scored": site.frontpage is None}
+    site = context.sites[host.site_id]
     if context.top_n:
-        return lane | {"cap": context.top_n, "window": None}
-    delay = max(site.delay.total_seconds(), row.crawl_delay)
+        return Quota(host.site_id, host.host_id, context.top_n, None, site.is_link_crawl)
+    delay = max(site.delay.total_seconds(), host.crawl_delay)
     # Twice what the pace allows, since filtered and barred URLs take no request.
     cap = min(share, 2 * int(context.region.background.total_seconds() / delay) + 10) if delay else share
-    return lane | {"cap": cap, "window": cap if site.frontpage else LOOK_AHEAD * share}
+    window = LOOK_AHEAD * share if site.is_link_crawl else cap
+    return Quota(host.site_id, host.host_id, cap, window, site.is_link_crawl)

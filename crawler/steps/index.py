@@ -3,8 +3,8 @@
 from crawler.config import clock
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
+from crawler.storage import batches
 from crawler.storage.ads import Queue
-from crawler.storage.db import as_ids
 
 BATCH = 5000
 ANCHORS_PER_CYCLE = 200
@@ -22,12 +22,10 @@ def index(context: StepContext) -> Counts:
 
 def _build(context: StepContext, queue: Queue, limit: int, counts: Counts) -> int:
     with context.db.writing(context.code) as tx:
-        rows = tx.rows("batches.take", region=context.code, queue=queue, limit=limit)
-        if rows:
+        if taken := batches.take(tx, context.code, queue, limit):
             # Anchor texts play no part in telling copies, so dedup has nothing to do for those.
-            state = "built" if queue == "index" else "finished"
-            tx.run("batches.add", region=context.code, state=state, ids=as_ids(row.id for row in rows), now=clock.now())
+            batches.add(tx, context.code, "built" if queue == "index" else "finished", taken, clock.now())
             counts.add("", "batches")
-    for row in rows:
-        counts.add(context.site_names[row.site_id], "batched")
-    return len(rows)
+    for site_id in taken.values():
+        counts.add(context.site_names[site_id], "batched")
+    return len(taken)

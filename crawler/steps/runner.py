@@ -4,30 +4,28 @@ import importlib
 import logging
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
-from time import monotonic, sleep
+from time import monotonic
 
 from crawler.config import clock
-from crawler.config.errors import BrokenFile, FreshcrawlError
+from crawler.config.errors import FreshcrawlError
 from crawler.config.home import Home
 from crawler.config.region import Region
-from crawler.config.regions import load_region, region_codes
-from crawler.cycle.context import StepContext, Worker
+from crawler.config.regions import region_codes
+from crawler.cycle.context import StepContext, open_context
 from crawler.cycle.counts import Counts
-from crawler.lifecycle import on_site_change as sites
+from crawler.cycle.definitions import read_region, register
+from crawler.lifecycle.on_site_change import apply_definitions
 from crawler.steps.order import STEPS
-from crawler.storage.db import Database, DatabaseUnavailable, as_ids, as_json
-from crawler.storage.migrations import open_database
+from crawler.storage import locks, runs, sites
+from crawler.storage.db import Database, DatabaseUnavailable
+from crawler.storage.locks import Worker, step_lock
 
 log = logging.getLogger(__name__)
 
 ALL_STEPS = tuple(step.name for step in STEPS)
 _NETWORK_STEPS = frozenset(step.name for step in STEPS if step.network)
-_HOST_IS_DOWN = 8
-_LONGEST_WAIT = timedelta(seconds=30)
-_STALLED_CYCLES = 3
 
 
 @dataclass(frozen=True)
@@ -36,27 +34,6 @@ class StepResult:
     seconds: float
     counts: Counts
     error: str | None = None
-
-
-def read_region(home: Home, code: str) -> Region:
-    """A broken region.yaml is recorded for the dashboard before it is raised."""
-    try:
-        return load_region(home, code)
-    except BrokenFile as broken:
-        with suppress(FreshcrawlError), open_database(home.db_url) as db:
-            sites.mark_broken(db, Region(code, home.regions / code), str(broken), clock.now())
-        raise
-
-
-@contextmanager
-def open_context(home: Home, region: Region, purpose: str) -> Iterator[StepContext]:
-    with open_database(home.db_url, f"freshcrawl {purpose}") as db:
-        yield StepContext(home, region, db, sites.sync(db, region, clock.now()))
-
-
-def step_lock(region: str, step: str, worker: Worker | None = None) -> str:
-    share = f" {worker.index + 1}/{worker.count}" if worker and worker.count > 1 else ""
-    return f"step {step}{share} of region {region}"
 
 
 def run_cycle(
@@ -73,9 +50,10 @@ def run_cycle(
     results = []
     with open_context(home, region, f"cycle {name[:24]}") as context:
         _introduce_other_regions(home, context.db)
-        row = context.db.row("runs.join_cycle", region=region.code, name=name, now=clock.now())
+        apply_definitions(context)
+        row = runs.join_cycle(context.db, region.code, name, clock.now())
         for step in steps:
-            # Each step gets a cycle of its own, since what that caches may have changed in the step before.
+            # Each step gets a context of its own, since what that caches may have changed in the step before.
             share = worker if worker and step in _NETWORK_STEPS else Worker()
             fresh = replace(context, started_at=row.started_at, worker=share, top_n=top_n)
             results.append(_run_step(fresh, row.id, step))
@@ -84,34 +62,26 @@ def run_cycle(
 
 def _introduce_other_regions(home: Home, db: Database) -> None:
     """A host's pace is the slowest that any site sets, also one of a region that has not run yet."""
-    for code in set(region_codes(home)) - {row.code for row in db.rows("sites.regions")}:
+    for code in set(region_codes(home)) - sites.defined_regions(db):
         with suppress(FreshcrawlError):
-            sites.sync(db, read_region(home, code), clock.now())
+            register(db, read_region(home, code), clock.now())
 
 
 @contextmanager
 def _turn(context: StepContext, step: str) -> Iterator[None]:
     """The workers of a step run side by side, but not beside a run of the whole step."""
     db, whole = context.db, step_lock(context.code, step)
-    if context.worker.count == 1:
-        with db.lock(whole):
-            yield
-        return
-    if not db.value("runs.try_share_lock", name=whole):
-        log.info("Waiting for %s, held by %s.", whole, db.value("session.lock_holder", name=whole) or "another process")
-        db.run("runs.share_lock", name=whole)
-    try:
-        with db.lock(step_lock(context.code, step, context.worker)):
-            yield
-    finally:
-        with suppress(DatabaseUnavailable):
-            db.run("runs.unshare_lock", name=whole)
+    with (
+        locks.sharing(db, whole) if context.worker.count > 1 else nullcontext(),
+        locks.holding(db, step_lock(context.code, step, context.worker)),
+    ):
+        yield
 
 
 def _run_step(context: StepContext, cycle_id: int, name: str) -> StepResult:
     counts, error = Counts(), None
     with _turn(context, name):
-        run_id = context.db.value("runs.start_step", cycle_id=cycle_id, step=name, now=clock.now())
+        run_id = runs.start_step(context.db, cycle_id, name, clock.now())
         started = monotonic()
         try:
             counts = getattr(importlib.import_module(f"crawler.steps.{name}"), name)(context)
@@ -129,12 +99,9 @@ def _run_step(context: StepContext, cycle_id: int, name: str) -> StepResult:
 
 
 def _record(context: StepContext, run_id: int, result: StepResult) -> None:
-    counts = result.counts
-    context.db.run(
-        "runs.finish_step", id=run_id, seconds=result.seconds, counts=as_json(counts.total), error=result.error
-    )
-    per_site = ({"site_id": context.site_ids[site], "counts": found} for site, found in counts.sites.items() if site)
-    context.db.write("runs.add_site_counts", per_site, step=result.name, now=clock.now())
+    runs.finish_step(context.db, run_id, result.seconds, result.counts.total, result.error)
+    by_site = {context.site_ids[site]: counts for site, counts in result.counts.sites.items() if site}
+    runs.add_site_counts(context.db, result.name, by_site, clock.now())
 
 
 def summarise(region: str, result: StepResult) -> None:
@@ -147,44 +114,3 @@ def summarise(region: str, result: StepResult) -> None:
         log.info("  %s", line)
     for (site, _), message in result.counts.problems.items():
         log.warning("  ! %s%s", f"{site}: " if site else "", "".join(c if c.isprintable() else " " for c in message))
-
-
-def run_until_idle(home: Home, region: Region) -> list[StepResult]:
-    """Cycles until no backlog is left, or what is left cannot be done now.
-
-    Ads that arrive meanwhile get one more round. Without that limit, a busy board would keep this going for ever.
-    """
-    since = clock.now()
-    results = latest = run_cycle(home, region)
-    times = dict.fromkeys(("first_cycle_end", "arrived_by"), clock.now()) | {"since": since}
-    earlier: set[object] = set()
-    last_round, stalled = False, 0
-    while True:
-        with open_context(home, region, "run") as context:
-            backlog, wait = _backlog(context, times)
-            if backlog is None and not last_round:
-                last_round, times["arrived_by"] = True, clock.now()
-                backlog, wait = _backlog(context, times)
-        if backlog is None:
-            return results
-        stalled = stalled + 1 if backlog in earlier else 0
-        earlier.add(backlog)
-        if stalled and any(result.error for result in latest):
-            return results
-        if stalled >= _STALLED_CYCLES:
-            log.warning("Work is left, but three cycles got no further. Are `budget` and `background` too short?")
-            return results
-        if stalled:
-            sleep(wait.total_seconds())
-        latest = run_cycle(home, region)
-        results = results + latest
-
-
-def _backlog(context: StepContext, times: dict[str, datetime]) -> tuple[object, timedelta]:
-    """A value that changes as the backlog gets done, or None; and how long the hosts want to be left alone."""
-    asked = {"site_ids": as_ids(context.fetchable), "longest_wait": _LONGEST_WAIT, "now": clock.now()}
-    parts = context.db.row("runs.backlog", region=context.code, failures=_HOST_IS_DOWN, **asked, **times)
-    if all(part is None for part in parts):
-        return None, timedelta()
-    wait = min(context.db.value("runs.longest_wait", **asked), _LONGEST_WAIT)
-    return (*parts, context.db.value("runs.run_pages", **asked)), wait

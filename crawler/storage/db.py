@@ -1,13 +1,18 @@
-"""A connection to Postgres that runs the named queries of sql/queries."""
+"""A connection to Postgres that runs the named queries of sql/queries.
 
-import logging
+Only this package names a query: sql/queries/TOPIC.sql is behind the typed functions of TOPIC.py.
+"""
+
 import os
 import re
 import socket
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import fields
+from enum import Enum
 from functools import cache
-from typing import IO, Any
+from operator import itemgetter
+from typing import IO, Any, TypeVar, cast
 
 import orjson
 import psycopg2
@@ -17,10 +22,7 @@ import psycopg2.extras
 from crawler.config.bundled import bundled
 from crawler.config.errors import FreshcrawlError
 
-log = logging.getLogger(__name__)
-
-Row = Any
-"""A named tuple of a query's columns."""
+T = TypeVar("T")
 
 
 class DatabaseUnavailable(FreshcrawlError):
@@ -54,6 +56,24 @@ def as_ids(ids: Iterable[int]) -> str:
     return "{" + ",".join(map(str, ids)) + "}"
 
 
+@cache
+def _builder(kind: Any, columns: tuple[str, ...]) -> Callable[[tuple[Any, ...]], Any]:
+    """Makes the dataclass from the columns that have the names of its fields."""
+    wanted = fields(kind)
+    if missing := [field.name for field in wanted if field.name not in columns]:
+        raise TypeError(f"The query gives no {', '.join(missing)} for {kind.__name__}.")
+    pick = itemgetter(*(columns.index(field.name) for field in wanted))
+    enums = [(n, one.type) for n, one in enumerate(wanted) if isinstance(one.type, type) and issubclass(one.type, Enum)]
+
+    def build(row: tuple[Any, ...]) -> Any:
+        values = list(pick(row))
+        for place, enum in enums:
+            values[place] = enum(values[place])
+        return kind(*values)
+
+    return build
+
+
 def _first_line(error: Exception) -> str:
     return (str(error).strip() or type(error).__name__).splitlines()[0]
 
@@ -78,7 +98,8 @@ class Database:
         self._connection.autocommit = True
         psycopg2.extras.register_default_jsonb(self._connection, loads=orjson.loads)
         psycopg2.extras.register_default_json(self._connection, loads=orjson.loads)
-        self._cursor: Any = self._connection.cursor(cursor_factory=psycopg2.extras.NamedTupleCursor)
+        self._cursor: Any = self._connection.cursor()
+        self._in_transaction = False
         self.run("session.configure")
 
     def __enter__(self) -> "Database":
@@ -89,6 +110,10 @@ class Database:
 
     def close(self) -> None:
         self._connection.close()
+
+    @property
+    def is_closed(self) -> bool:
+        return bool(self._connection.closed)
 
     @contextmanager
     def _translating(self) -> Iterator[None]:
@@ -108,21 +133,31 @@ class Database:
         self.script(named_query(query), params)
         return int(self._cursor.rowcount)
 
-    def rows(self, query: str, /, **params: object) -> list[Row]:
+    def rows(self, kind: type[T], query: str, /, **params: object) -> list[T]:
         self.run(query, **params)
-        return list(self._cursor.fetchall())
+        columns = tuple([column.name for column in self._cursor.description])
+        return list(map(_builder(cast(Any, kind), columns), self._cursor.fetchall()))
 
-    def row(self, query: str, /, **params: object) -> Row:
-        """The first row, or None."""
-        self.run(query, **params)
-        return self._cursor.fetchone()
+    def row(self, kind: type[T], query: str, /, **params: object) -> T | None:
+        return next(iter(self.rows(kind, query, **params)), None)
+
+    def one(self, kind: type[T], query: str, /, **params: object) -> T:
+        """For a query that always gives one row."""
+        [row] = self.rows(kind, query, **params)
+        return row
 
     def value(self, query: str, /, **params: object) -> Any:
-        row = self.row(query, **params)
-        return None if row is None else row[0]
+        """The first column of the first row, or None."""
+        return next(iter(self.values(query, **params)), None)
 
     def values(self, query: str, /, **params: object) -> list[Any]:
-        return [row[0] for row in self.rows(query, **params)]
+        self.run(query, **params)
+        return [row[0] for row in self._cursor.fetchall()]
+
+    def pairs(self, query: str, /, **params: object) -> dict[Any, Any]:
+        """The second column by the first."""
+        self.run(query, **params)
+        return dict(self._cursor.fetchall())
 
     def write(self, query: str, rows: Iterable[object], /, **params: object) -> int:
         """Runs a query that reads %(rows)s, unless there are none."""
@@ -134,15 +169,20 @@ class Database:
             self._cursor.copy_expert(named_query(query), data, size=2**18)
 
     @contextmanager
-    def transaction(self) -> Iterator["Database"]:
+    def transaction(self, *, keep: bool = True) -> Iterator["Database"]:
+        """Inside another, it is part of that one. Without `keep`, it is rolled back, and nobody else ever sees it."""
+        if self._in_transaction:
+            yield self
+            return
         self.script("BEGIN")
+        self._in_transaction, ending = True, "ROLLBACK"
         try:
             yield self
-        except BaseException:
-            if not self._connection.closed:
-                self.script("ROLLBACK")
-            raise
-        self.script("COMMIT")
+            ending = "COMMIT" if keep else ending
+        finally:
+            self._in_transaction = False
+            if ending == "COMMIT" or not self.is_closed:
+                self.script(ending)
 
     @contextmanager
     def writing(self, region: str) -> Iterator["Database"]:
@@ -154,18 +194,3 @@ class Database:
         with self.transaction():
             self.run("session.lock_writes", region=region)
             yield self
-
-    @contextmanager
-    def lock(self, name: str, *, wait: bool = True) -> Iterator[None]:
-        """Takes turns with other processes. The holder's death frees the lock."""
-        if not self.value("session.try_lock", name=name):
-            holder = self.value("session.lock_holder", name=name) or "another process"
-            if not wait:
-                raise Busy(f"{name} is held by {holder}.")
-            log.info("Waiting for %s, held by %s.", name, holder)
-            self.run("session.lock", name=name)
-        try:
-            yield
-        finally:
-            if not self._connection.closed:
-                self.run("session.unlock", name=name)

@@ -1,19 +1,43 @@
-"""An ad's row as the document that Solr holds."""
+"""An ad's row as the document that Solr holds, and Postgres's record of what Solr holds."""
 
 import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from crawler.config.clock import iso
-from crawler.storage.db import Row
+from crawler.config.fields import NOT_AS_WRITTEN
+from crawler.storage.ads import with_description
+from crawler.storage.db import Database, as_ids
 
-# These are searched and shown in their computed form. The others stay as written, each under its own name.
-_READ_BY_CLASSIFIER = ("posted", "valid_through", "employment_type", "education", "experience_years", "remote")
+
+@dataclass(frozen=True)
+class Publishable:
+    id: int
+    url: str
+    link: str
+    board_id: str | None
+    site: str
+    first_seen: datetime
+    fetched_at: datetime | None
+    revision: int
+    sent_revision: int | None
+    wanted: bool
+    """It should be searchable. Otherwise it may have no text."""
+    fields: Mapping[str, str]
+    description: str | None
+    classified: Mapping[str, Any]
+    anchors: list[str]
+    copies: list[tuple[str, str, str | None]]
+    """The url, link and board_id of each."""
 
 
-def raw_fields(content: Row) -> dict[str, str]:
-    """Takes a row with the columns `fields` and `description` of contents."""
-    fields: dict[str, str] = content.fields
-    return fields | {"description": content.description} if content.description else fields
+@dataclass(frozen=True)
+class Tally:
+    documents: int
+    revisions: int
+    """Their sum, by which drift is noticed."""
 
 
 def ids_in_fragment(link: str) -> list[str]:
@@ -30,9 +54,9 @@ def public_url(url: str, link: str, board_id: str | None) -> str:
     return f"{url}#{fragment}" if fragment.startswith(("/", "!")) or board_id in ids_in_fragment(link) else url
 
 
-def document(region: str, row: Row) -> dict[str, Any]:
-    """Takes a row of documents.load."""
-    written = {name: value for name, value in raw_fields(row).items() if name not in _READ_BY_CLASSIFIER}
+def document(region: str, row: Publishable) -> dict[str, Any]:
+    raw = with_description(row.fields, row.description)
+    written = {name: value for name, value in raw.items() if name not in NOT_AS_WRITTEN}
     url = public_url(row.url, row.link, row.board_id)
     lists = {"anchors": row.anchors, "duplicates": sorted({public_url(*copy) for copy in row.copies} - {url})}
     return {
@@ -47,3 +71,45 @@ def document(region: str, row: Row) -> dict[str, Any]:
         "fetched_at": iso(row.fetched_at or row.first_seen),
         "_revision_": row.revision,
     }
+
+
+def load(db: Database, ids: Iterable[int]) -> list[Publishable]:
+    return db.rows(Publishable, "documents.load", ids=as_ids(ids))
+
+
+def belonging(db: Database, ids: Iterable[int], site_ids: Iterable[int]) -> dict[int, int | None]:
+    """Of these ads, those that Solr holds on record, with that revision; and with None, those that it ought to."""
+    return db.pairs("documents.belonging", ids=as_ids(ids), site_ids=as_ids(site_ids))
+
+
+def sent(db: Database, site_ids: Iterable[int], after: int, limit: int) -> dict[int, int]:
+    """The revisions that Solr holds on record, in the order of their ads."""
+    return db.pairs("documents.sent", site_ids=as_ids(site_ids), after=after, limit=limit)
+
+
+def tally(db: Database, region: str) -> Tally:
+    """From counters, so it costs the same for any number of ads."""
+    return db.one(Tally, "documents.searchable", region=region)
+
+
+def recount(tx: Database, region: str) -> None:
+    """Sets those counters from the ads themselves."""
+    tx.run("documents.recount", region=region)
+
+
+def collections(db: Database) -> dict[str, str]:
+    """By region."""
+    return db.pairs("documents.collections")
+
+
+def set_collection(db: Database, region: str, collection: str | None) -> None:
+    """This ends any rebuild that is under way."""
+    db.run("documents.set_collection", region=region, collection=collection)
+
+
+def set_next_collection(db: Database, region: str, collection: str | None, filled_to: int = 0) -> None:
+    db.run("documents.set_next_collection", region=region, collection=collection, filled_to=filled_to)
+
+
+def installation(db: Database) -> str:
+    return str(db.value("documents.installation"))

@@ -20,16 +20,35 @@ class HostState:
     """The smallest that any site sets."""
 
 
+@dataclass(frozen=True)
+class HostQueue:
+    """One site's pending work on one host."""
+
+    site_id: int
+    host_id: int
+    host: str
+
+
+@dataclass(frozen=True)
+class StoredRobots:
+    body: str
+    fetched_at: datetime
+
+
+def stored_robots(db: Database, origin: str) -> StoredRobots | None:
+    return db.row(StoredRobots, "hosts.robots", origin=origin)
+
+
 def use_hosts(db: Database, pairs: Iterable[tuple[int, str]]) -> dict[str, int]:
     """Records that each site uses its host, and returns the hosts' ids by name."""
     wanted = set(pairs)
     names = sorted({name for _, name in wanted})
     if not names:
         return {}
-    ids = dict(db.rows("hosts.ids", names=names))
+    ids = db.pairs("hosts.ids", names=names)
     if len(ids) < len(names):
         db.run("hosts.add", names=names)
-        ids = dict(db.rows("hosts.ids", names=names))
+        ids = db.pairs("hosts.ids", names=names)
     db.write("hosts.use", ({"site_id": site_id, "host_id": ids[name]} for site_id, name in wanted))
     return ids
 
@@ -50,7 +69,7 @@ class SharedHosts:
         """Becomes the owner, or else asks the owner to hand over and returns None."""
         if self._db.value("hosts.try_own", id=self._ids[host]):
             self.stop_asking(host)
-            return HostState(**self._db.row("hosts.take", id=self._ids[host])._asdict())
+            return self._db.one(HostState, "hosts.take", id=self._ids[host])
         if host not in self._asking:
             self._db.run("hosts.ask", id=self._ids[host])
             self._asking.add(host)
@@ -73,7 +92,7 @@ class SharedHosts:
         self._db.run("hosts.disown", id=self._ids[host])
 
     def robots(self, origin: str) -> tuple[str, datetime] | None:
-        row = self._db.row("hosts.robots", origin=origin)
+        row = stored_robots(self._db, origin)
         return (row.body, row.fetched_at) if row else None
 
     def save_robots(self, origin: str, body: str, now: datetime) -> None:

@@ -1,20 +1,24 @@
-"""How far the scans of one start URL have come. It is stored with every page, so any scan can be resumed."""
+"""The lists of each site, how far their scans have come, and which ads they show.
+
+The fields of Scan and ListState are the keys of the stored JSON, so renaming one needs a migration.
+"""
 
 from base64 import b64decode, b64encode
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from crawler.config.request import Request
 from crawler.config.secrets import Secrets
 from crawler.extraction.paging import follow
 from crawler.extraction.records import Cursor
-from crawler.storage.db import Row
+from crawler.storage.db import Database, as_ids
 
 SweepEnd = Literal["complete", "partial", "shrunk", "failed"]
 """`partial` went as far as it may, without proving that the list ends there. `shrunk` ended too soon to be believed."""
 
-_WALK_TIMES = ("since", "unseen_at", "previous_head")
+_SCAN_TIMES = ("since", "unseen_at", "previous_head")
 _COLUMNS = ("id", "tried_at", "scanned_at", "swept_at", "unsorted", "problem_kind", "problem")
 
 
@@ -29,7 +33,7 @@ class Scan:
     """The start of the last scan that would have shown its new ads. None makes them backlog."""
     previous_head: datetime | None = None
     frontier: list[int] = field(default_factory=list)
-    """The list's frontier when it began."""
+    """The list's first-load boundary when it began."""
     pages: int = 0
     known_pages: int = 0
     errors: int = 0
@@ -57,11 +61,11 @@ class Scan:
 
     @classmethod
     def load(cls, data: dict[str, Any], start: Request, secrets: Secrets) -> "Scan":
-        """Headers come from today's start request, so that a renewed token reaches a walk under way."""
+        """Headers come from today's start request, so that a renewed token reaches a scan under way."""
         saved = data["cursor"]
         url, body = secrets.reveal(saved["url"]), secrets.reveal_bytes(b64decode(saved["body"]))
         request = replace(start, url=url, body=body) if saved["method"] == start.method else follow(start, url)
-        values: dict[str, Any] = {name: _time(data[name]) for name in _WALK_TIMES}
+        values: dict[str, Any] = {name: _time(data[name]) for name in _SCAN_TIMES}
         values["cursor"] = Cursor(request, tuple(map(secrets.reveal, saved["queued"])))
         return cls(**data | values)
 
@@ -70,9 +74,26 @@ def _time(text: str | None) -> datetime | None:
     return datetime.fromisoformat(text) if text else None
 
 
+@dataclass(frozen=True)
+class ListRow:
+    id: int
+    site_id: int
+    key: int
+    url: str
+    tried_at: datetime | None
+    scanned_at: datetime | None
+    swept_at: datetime | None
+    unsorted: bool
+    problem_kind: str | None
+    problem: str | None
+    progress: Mapping[str, Any]
+    site_sweep_no: int
+    sweep_open: bool
+
+
 @dataclass
-class Progress:
-    """A row of `lists`. The fields from `head_at` on are its column `progress`."""
+class ListState:
+    """It is stored with every page, so any scan can be resumed. The fields from `head_at` on are `progress`."""
 
     id: int
     tried_at: datetime | None
@@ -88,7 +109,7 @@ class Progress:
     page_two: str | None = None
     """Where page 1 last led."""
     frontier: list[int] = field(default_factory=list)
-    """During the first load, the keys of the last few ads that it has reached."""
+    """The first-load boundary: the keys of the last few ads that the first load has reached."""
     gaps: list[Scan] = field(default_factory=list)
     sweep: Scan | None = None
     sweep_no: int = 0
@@ -103,8 +124,8 @@ class Progress:
     """By the backfill's id; None once this list is done."""
 
     @property
-    def open_walks(self) -> list[Scan]:
-        return [walk for walk in (*self.gaps, self.sweep, *self.backfills.values()) if walk]
+    def open_scans(self) -> list[Scan]:
+        return [scan for scan in (*self.gaps, self.sweep, *self.backfills.values()) if scan]
 
     def merge_gaps(self) -> None:
         """Two gaps at one page become one: the younger's request, and the older's idea of what is known."""
@@ -117,23 +138,98 @@ class Progress:
 
     def dump(self, secrets: Secrets) -> dict[str, Any]:
         values = vars(self) | {
-            "gaps": [walk.dump(secrets) for walk in self.gaps],
+            "gaps": [scan.dump(secrets) for scan in self.gaps],
             "sweep": self.sweep and self.sweep.dump(secrets),
-            "backfills": {key: walk and walk.dump(secrets) for key, walk in self.backfills.items()},
+            "backfills": {key: scan and scan.dump(secrets) for key, scan in self.backfills.items()},
         }
         return {name: values.pop(name) for name in _COLUMNS} | {"progress": values}
 
     @classmethod
-    def load(cls, row: Row, start: Request, secrets: Secrets) -> "Progress":
-        def walk(data: dict[str, Any] | None) -> Scan | None:
+    def load(cls, row: ListRow, start: Request, secrets: Secrets) -> "ListState":
+        def scan(data: dict[str, Any] | None) -> Scan | None:
             return Scan.load(data, start, secrets) if data else None
 
         saved = row.progress
-        values = saved | {
+        values: dict[str, Any] = dict(saved) | {
             "head_at": _time(saved.get("head_at")),
             "unfinished_head": _time(saved.get("unfinished_head")),
-            "gaps": list(map(walk, saved.get("gaps", ()))),
-            "sweep": walk(saved.get("sweep")),
-            "backfills": {key: walk(data) for key, data in saved.get("backfills", {}).items()},
+            "gaps": list(map(scan, saved.get("gaps", ()))),
+            "sweep": scan(saved.get("sweep")),
+            "backfills": {key: scan(data) for key, data in saved.get("backfills", {}).items()},
         }
         return cls(**{name: getattr(row, name) for name in _COLUMNS}, **values)
+
+
+@dataclass(frozen=True)
+class Listing:
+    ad_id: int
+    list_id: int
+    first_seen: datetime
+    sweep_no: int
+
+
+@dataclass(frozen=True)
+class EndedSweep:
+    """All lists of the site have ended it."""
+
+    id: int
+    """The site's."""
+    complete_no: int
+    reached_ends: bool
+    shrunk: str | None
+    """The URL of a list that ended much too soon."""
+    short: str | None
+    """That of one which ended short of its `total`."""
+
+
+def of_sites(db: Database, site_ids: Iterable[int]) -> list[ListRow]:
+    """The longest unread first."""
+    return db.rows(ListRow, "lists.of_sites", site_ids=as_ids(site_ids))
+
+
+def save(tx: Database, dumps: Iterable[Mapping[str, Any]]) -> None:
+    """Takes what `ListState.dump` gave."""
+    tx.write("lists.save", dumps)
+
+
+def known(db: Database, list_id: int, keys: Iterable[int], before: datetime) -> set[int]:
+    return set(db.values("lists.known", list_id=list_id, since=before, keys=as_ids(keys)))
+
+
+def save_listings(tx: Database, rows: Sequence[Listing]) -> None:
+    tx.write("lists.save_listings", rows)
+
+
+def missed_by_last_sweep(db: Database, ids: Sequence[int]) -> set[int]:
+    return set(db.values("lists.missed_by_last_sweep", ids=as_ids(ids))) if ids else set()
+
+
+def open_sweeps(tx: Database, intervals: Mapping[int, timedelta], now: datetime) -> None:
+    """Begins a sweep of each site whose last began longer ago than its interval."""
+    rows = ({"id": site_id, "sweep_s": interval.total_seconds()} for site_id, interval in intervals.items())
+    tx.write("lists.open_sweeps", rows, now=now)
+
+
+def ended_sweeps(db: Database, site_ids: Iterable[int]) -> list[EndedSweep]:
+    return db.rows(EndedSweep, "lists.ended_sweeps", site_ids=as_ids(site_ids))
+
+
+def close_sweep(tx: Database, site_id: int, now: datetime, *, complete: bool) -> None:
+    tx.run("lists.close_sweep", id=site_id, complete=complete, now=now)
+
+
+def drop_missed(tx: Database, site_id: int, before: int, limit: int) -> set[int]:
+    """Deletes listings that no sweep from number `before` on has shown, and returns their ads."""
+    return set(tx.values("lists.drop_missed", site_id=site_id, before=before, limit=limit))
+
+
+def still_listed(db: Database, ids: Iterable[int]) -> set[int]:
+    return set(db.values("lists.still_listed", ids=as_ids(ids)))
+
+
+def any_shrunk(db: Database, site_id: int) -> bool:
+    return bool(db.value("lists.any_shrunk", site_id=site_id))
+
+
+def accept_shrinking(db: Database, site_id: int) -> bool:
+    return bool(db.run("lists.accept_shrinking", site_id=site_id))

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from crawler.config.bundled import bundled
 from crawler.config.errors import FreshcrawlError
+from crawler.storage import locks
 from crawler.storage.db import Database
 
 
@@ -16,7 +17,7 @@ def open_database(db_url: str, purpose: str = "freshcrawl") -> Database:
     db = Database(db_url, purpose)
     try:
         if _pending(db):
-            with db.lock("migrations"):
+            with locks.holding(db, locks.MIGRATIONS):
                 db.run("migrations.create_table")
                 for version, file in _pending(db):
                     with db.transaction():
@@ -26,6 +27,10 @@ def open_database(db_url: str, purpose: str = "freshcrawl") -> Database:
         db.close()
         raise
     return db
+
+
+def schema_version(db: Database) -> int:
+    return int(max(db.values("migrations.versions")))
 
 
 def _pending(db: Database) -> list[tuple[int, Path]]:

@@ -2,7 +2,7 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
@@ -91,8 +91,87 @@ class Place:
         return warc.decode(blobs.get(self.name, self.start, self.length))
 
 
+@dataclass(frozen=True)
+class _OwnedPlace(Place):
+    owner: int
+
+
 def places(db: Database, role: Role, owners: Iterable[int]) -> dict[int, tuple[Place, ...]]:
     found = defaultdict(list)
-    for row in db.rows("segments.places", role=role, owners=as_ids(owners)):
+    for row in db.rows(_OwnedPlace, "segments.places", role=role, owners=as_ids(owners)):
         found[row.owner].append(Place(row.name, row.start, row.length))
     return {owner: tuple(listed) for owner, listed in found.items()}
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A segment's row."""
+
+    id: int
+    name: str
+    bytes: int
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Measured(Stored):
+    needed: int
+    """The bytes that rows point to."""
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    length: int
+
+
+@dataclass(frozen=True)
+class Move:
+    old_id: int
+    old_start: int
+    new_start: int
+
+
+def smaller_than(db: Database, region: str, size: int) -> list[Stored]:
+    return db.rows(Stored, "segments.small", region=region, below=size)
+
+
+def unchecked_since(db: Database, region: str, moment: datetime, limit: int) -> list[Measured]:
+    return db.rows(Measured, "segments.unchecked", region=region, before=moment, limit=limit)
+
+
+def with_waste(db: Database, region: str, below: int) -> list[Stored]:
+    return db.rows(Stored, "segments.with_waste", region=region, below=below)
+
+
+def needed(db: Database, segment_id: int) -> list[Span]:
+    return db.rows(Span, "segments.needed", id=segment_id)
+
+
+def mark_checked(db: Database, ids: Iterable[int], now: datetime) -> None:
+    db.run("segments.mark_checked", ids=as_ids(ids), now=now)
+
+
+def mark_damaged(db: Database, segment_id: int, problem: str) -> None:
+    db.run("segments.mark_damaged", id=segment_id, problem=problem)
+
+
+def repoint(tx: Database, merged: Segment, moves: Sequence[Move]) -> None:
+    tx.write("segments.repoint", moves, id=merged.id, old_ids=as_ids({move.old_id for move in moves}))
+
+
+def retire_unneeded(tx: Database, ids: Iterable[int], now: datetime) -> int:
+    return tx.run("segments.retire_unneeded", ids=as_ids(ids), now=now)
+
+
+def retire_region(db: Database, region: str, now: datetime) -> None:
+    db.run("segments.retire_region", region=region, now=now)
+
+
+def deletable(db: Database, region: str, before: datetime) -> dict[int, str]:
+    """The names, by id, of up to a thousand files that were replaced, or that a crash left unsealed."""
+    return db.pairs("segments.deletable", region=region, before=before)
+
+
+def delete(db: Database, segment_id: int) -> None:
+    db.run("segments.delete", id=segment_id)

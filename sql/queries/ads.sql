@@ -1,21 +1,20 @@
 -- load --
--- In the order of the fields of crawler.storage.ads.Ad.
-SELECT id, site_id, state, url, link, first_seen, backlog, reason, fetch_url, board_id, backfill_id, listed,
-       listed_hash, listed_at, hurried_at, absent, entry_id, fetched_at, http_status, content_hash, classified_at,
-       valid_through, closed_at, failures, copy_of, revision, sent_revision, merged_at
-FROM ads WHERE id = ANY(%(ids)s::bigint[]);
+SELECT * FROM ads WHERE id = ANY(%(ids)s::bigint[]);
 
 -- insert --
 INSERT INTO ads SELECT * FROM json_populate_recordset(NULL::ads, %(rows)s);
 
 -- update --
-UPDATE ads a
-SET (state, url, link, backlog, reason, fetch_url, board_id, backfill_id, listed, listed_hash, listed_at, hurried_at,
-     absent, entry_id, fetched_at, http_status, content_hash, classified_at, valid_through, closed_at, failures)
-  = (r.state, r.url, r.link, r.backlog, r.reason, r.fetch_url, r.board_id, r.backfill_id, r.listed, r.listed_hash,
-     r.listed_at, r.hurried_at, r.absent, r.entry_id, r.fetched_at, r.http_status, r.content_hash, r.classified_at,
-     r.valid_through, r.closed_at, r.failures)
-FROM json_populate_recordset(NULL::ads, %(rows)s) r WHERE a.id = r.id;
+-- Every column but id, site_id and first_seen, which never change.
+UPDATE ads t
+SET (state, cause, reason, url, link, backlog, fetch_url, board_id, backfill_id, listed, listed_hash, listed_at,
+     hurried_at, absent, entry_id, fetched_at, http_status, content_hash, classified_at, valid_through,
+     closed_at, failures, copy_of, revision, sent_revision, merged_at)
+  = (r.state, r.cause, r.reason, r.url, r.link, r.backlog, r.fetch_url, r.board_id, r.backfill_id, r.listed,
+     r.listed_hash, r.listed_at, r.hurried_at, r.absent, r.entry_id, r.fetched_at, r.http_status,
+     r.content_hash, r.classified_at, r.valid_through, r.closed_at, r.failures, r.copy_of, r.revision,
+     r.sent_revision, r.merged_at)
+FROM json_populate_recordset(NULL::ads, %(rows)s) r WHERE t.id = r.id;
 
 -- reserve_ids --
 SELECT nextval('ad_ids') FROM generate_series(1, %(count)s);
@@ -43,9 +42,8 @@ FROM json_to_recordset(%(rows)s) AS r(ad_id bigint, classified jsonb) WHERE c.ad
 -- add_events --
 INSERT INTO ad_events (ad_id, at, what, detail)
 SELECT ad_id, %(now)s, what, detail FROM json_to_recordset(%(rows)s) AS r(ad_id bigint, what text, detail text);
--- An ad that changes every day keeps its last 30 events.
 DELETE FROM ad_events e
-USING (SELECT r.ad_id, (SELECT id FROM ad_events WHERE ad_id = r.ad_id ORDER BY id DESC OFFSET 30 LIMIT 1) AS newest
+USING (SELECT r.ad_id, (SELECT id FROM ad_events WHERE ad_id = r.ad_id ORDER BY id DESC OFFSET %(kept)s LIMIT 1) AS newest
        FROM json_to_recordset(%(rows)s) AS r(ad_id bigint)) old
 WHERE e.ad_id = old.ad_id AND e.id <= old.newest;
 
@@ -71,7 +69,7 @@ DELETE FROM work WHERE ctid = ANY(ARRAY(
     ORDER BY ad_id LIMIT %(limit)s))
 RETURNING ad_id;
 
--- absorb --
+-- hand_over --
 -- The younger of two rows for one ad hands its keys and listings to the older.
 UPDATE ad_keys k SET ad_id = r.kept
 FROM json_to_recordset(%(rows)s) AS r(kept bigint, dropped bigint) WHERE k.ad_id = r.dropped;
@@ -83,7 +81,9 @@ SELECT kept, list_id, min(first_seen), max(sweep_no) FROM moved GROUP BY 1, 2
 ON CONFLICT (ad_id, list_id) DO UPDATE SET sweep_no = greatest(listings.sweep_no, excluded.sweep_no);
 
 -- of_site --
-SELECT id FROM ads WHERE site_id = %(site_id)s AND id > %(after)s ORDER BY id LIMIT %(limit)s;
+SELECT id FROM ads
+WHERE site_id = %(site_id)s AND id > %(after)s AND (%(states)s::text[] IS NULL OR state = ANY(%(states)s::text[]))
+ORDER BY id LIMIT %(limit)s;
 
 -- expired --
 -- An edit that is still to be classified may have put the date off.
@@ -101,17 +101,15 @@ WHERE site_id = ANY(%(site_ids)s::integer[]) AND closed_at <= %(before)s AND sen
   AND NOT EXISTS (SELECT FROM sketches WHERE ad_id = a.id)
 LIMIT %(limit)s;
 
--- purge --
--- Drops an ad's pages and text. Its row stays, so that a list that still shows it causes no download.
+-- drop_pages --
 WITH dropped AS (
     DELETE FROM captures WHERE owner = ANY(%(ids)s::bigint[]) AND role IN ('good', 'failed', 'list') RETURNING segment_id)
 UPDATE segments SET changed_at = 'epoch' WHERE id IN (SELECT segment_id FROM dropped) AND state = 'sealed';
 DELETE FROM outlinks WHERE region = %(region)s AND ad_id = ANY(%(ids)s::bigint[]);
 DELETE FROM contents WHERE ad_id = ANY(%(ids)s::bigint[]);
-UPDATE ads SET closed_at = NULL, listed = listed - 'description' WHERE id = ANY(%(ids)s::bigint[]);
 
 -- delete --
--- After purge.
+-- After drop_pages.
 DELETE FROM bands b USING (SELECT ad_id, unnest(bands) AS band FROM sketches WHERE ad_id = ANY(%(ids)s::bigint[])) s
 WHERE b.band = s.band AND b.ad_id = s.ad_id;
 DELETE FROM sketches WHERE ad_id = ANY(%(ids)s::bigint[]);
@@ -139,7 +137,3 @@ WHERE a.id = ANY(%(ids)s::bigint[]) AND c.id = a.entry_id AND c.ad_id = a.id
 SELECT true FROM ads a WHERE site_id = %(site_id)s AND state = 'live'
   AND NOT EXISTS (SELECT FROM removals WHERE ad_id = a.id OFFSET 0)
 ORDER BY id DESC LIMIT 1;
-
--- kept_out --
-SELECT id FROM ads WHERE site_id = %(site_id)s AND id > %(after)s AND state IN ('filtered', 'set_aside')
-ORDER BY id LIMIT %(limit)s;

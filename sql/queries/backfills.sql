@@ -6,7 +6,7 @@ SELECT %(at)s::timestamptz >= starts AND %(at)s::timestamptz < ends FROM backfil
 
 -- count_found --
 UPDATE backfills b SET done = done + r.n
-FROM (SELECT id, count(*) AS n FROM json_to_recordset(%(rows)s) AS r(id integer) GROUP BY 1) r WHERE b.id = r.id;
+FROM (SELECT id, count(*) AS n FROM unnest(%(ids)s::integer[]) AS id GROUP BY 1) r WHERE b.id = r.id;
 
 -- get --
 SELECT * FROM backfills WHERE id = %(id)s;
@@ -66,10 +66,9 @@ SELECT ad_id, array_agg(key) FROM ad_keys WHERE ad_id = ANY(%(ids)s::bigint[]) G
 
 -- promote_captures --
 -- A page that failed, and reads now, becomes the ad's last good one.
-DELETE FROM captures c USING json_to_recordset(%(rows)s) AS r(ad_id bigint) WHERE c.owner = r.ad_id AND c.role = 'good'
-  AND EXISTS (SELECT FROM captures f WHERE f.owner = r.ad_id AND f.role = 'failed');
-UPDATE captures c SET role = 'good'
-FROM json_to_recordset(%(rows)s) AS r(ad_id bigint) WHERE c.owner = r.ad_id AND c.role = 'failed';
+DELETE FROM captures c WHERE c.owner = ANY(%(ids)s::bigint[]) AND c.role = 'good'
+  AND EXISTS (SELECT FROM captures f WHERE f.owner = c.owner AND f.role = 'failed');
+UPDATE captures SET role = 'good' WHERE owner = ANY(%(ids)s::bigint[]) AND role = 'failed';
 
 -- advance --
 UPDATE backfills
@@ -81,9 +80,9 @@ WHERE id = %(id)s;
 UPDATE backfills SET finished_at = %(now)s, total = done WHERE id = %(id)s;
 
 -- replay_failures --
-SELECT s.name AS site, e.detail AS reason, count(*) AS ads, min(a.url) AS url
+SELECT s.name AS site, e.detail AS message, count(*) AS ads, min(a.url) AS url
 FROM ad_events e JOIN ads a ON a.id = e.ad_id JOIN sites s ON s.id = a.site_id
-WHERE e.what = 'replay failed' AND e.at >= %(since)s AND a.site_id = ANY(%(site_ids)s::integer[])
+WHERE e.what = %(event)s AND e.at >= %(since)s AND a.site_id = ANY(%(site_ids)s::integer[])
   AND a.first_seen >= %(starts)s AND a.first_seen < %(ends)s
 GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT %(limit)s;
 
@@ -93,7 +92,7 @@ SELECT l.id, l.site_id, l.url, l.problem,
        (l.progress->'backfills'->%(key)s->>'pages')::integer AS pages
 FROM lists l WHERE l.site_id = ANY(%(site_ids)s::integer[]) AND l.active ORDER BY l.id;
 
--- end_walks --
+-- end_scans --
 -- From here on a crawl has a total, and waits only for the ads up to last_ad_id.
 UPDATE backfills SET total = done, last_ad_id = (SELECT last_value FROM ad_ids) WHERE id = %(id)s RETURNING *;
 
@@ -112,7 +111,7 @@ UPDATE backfills b SET finished_at = %(now)s, total = done, (changed, failed) = 
 WHERE id = %(id)s AND finished_at IS NULL;
 
 -- crawl_failures --
-SELECT s.name AS site, coalesce(a.reason, 'not downloaded yet') AS reason, count(*) AS ads, min(a.url) AS url
+SELECT s.name AS site, coalesce(a.reason, 'not downloaded yet') AS message, count(*) AS ads, min(a.url) AS url
 FROM ads a JOIN sites s ON s.id = a.site_id
 WHERE a.id > %(after)s AND a.site_id = ANY(%(site_ids)s::integer[]) AND a.backlog
   AND (a.state = 'set_aside' OR EXISTS (SELECT FROM downloads WHERE ad_id = a.id))

@@ -37,13 +37,16 @@ DELETE FROM batches WHERE id = ANY(%(ids)s::bigint[]);
 
 -- record_sent --
 WITH changed AS (
-    SELECT a.id, a.site_id, coalesce(r.revision, 0) - coalesce(a.sent_revision, 0) AS revisions,
+    SELECT a.id, a.site_id, a.state = 'live' AND a.cause IS NOT NULL AND r.revision IS NOT NULL AS had_failed,
+           coalesce(r.revision, 0) - coalesce(a.sent_revision, 0) AS revisions,
            (r.revision IS NOT NULL)::integer - (a.sent_revision IS NOT NULL)::integer AS gain
     FROM json_to_recordset(%(rows)s) AS r(id bigint, revision integer) JOIN ads a ON a.id = r.id),
 sent AS (UPDATE ads a SET sent_revision = r.revision, merged_at = %(now)s
-         FROM json_to_recordset(%(rows)s) AS r(id bigint, revision integer) WHERE a.id = r.id)
-UPDATE sites s SET searchable = searchable + c.gain, revisions = s.revisions + c.revisions
-FROM (SELECT site_id, sum(gain) AS gain, sum(revisions) AS revisions FROM changed GROUP BY 1) c WHERE s.id = c.site_id;
+         FROM json_to_recordset(%(rows)s) AS r(id bigint, revision integer) WHERE a.id = r.id),
+counted AS (UPDATE sites s SET searchable = searchable + c.gain, revisions = s.revisions + c.revisions
+            FROM (SELECT site_id, sum(gain) AS gain, sum(revisions) AS revisions FROM changed GROUP BY 1) c
+            WHERE s.id = c.site_id)
+SELECT id FROM changed WHERE had_failed;
 
 -- record_arrivals --
 -- An ad has arrived once it, or the ad that it is a copy of, is searchable.

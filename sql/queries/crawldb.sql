@@ -1,19 +1,18 @@
 -- load --
--- In the order of the fields of crawler.storage.crawldb.CrawlEntry.
-SELECT id, site_id, host_id, url, ad_id, due, fetched_at, modified_at, failing_since, score, interval_s, status, hops,
-       retries, http_status, fixed_interval, reason, signature, etag, last_modified, metadata
-FROM crawldb WHERE id = ANY(%(ids)s::bigint[]);
+SELECT * FROM crawldb WHERE id = ANY(%(ids)s::bigint[]);
 
 -- insert --
 INSERT INTO crawldb SELECT * FROM json_populate_recordset(NULL::crawldb, %(rows)s);
 
 -- update --
-UPDATE crawldb c
+-- Every column but id and site_id, which never change.
+UPDATE crawldb t
 SET (host_id, url, ad_id, due, fetched_at, modified_at, failing_since, score, interval_s, status, hops, retries,
-     http_status, fixed_interval, reason, signature, etag, last_modified, metadata)
+     http_status, fixed_interval, reason, barred, signature, etag, last_modified, metadata)
   = (r.host_id, r.url, r.ad_id, r.due, r.fetched_at, r.modified_at, r.failing_since, r.score, r.interval_s, r.status,
-     r.hops, r.retries, r.http_status, r.fixed_interval, r.reason, r.signature, r.etag, r.last_modified, r.metadata)
-FROM json_populate_recordset(NULL::crawldb, %(rows)s) r WHERE c.id = r.id;
+     r.hops, r.retries, r.http_status, r.fixed_interval, r.reason, r.barred, r.signature, r.etag,
+     r.last_modified, r.metadata)
+FROM json_populate_recordset(NULL::crawldb, %(rows)s) r WHERE t.id = r.id;
 
 -- hurry --
 UPDATE crawldb SET due = 'epoch', etag = NULL, last_modified = NULL WHERE id = ANY(%(ids)s::bigint[]);
@@ -36,7 +35,7 @@ SELECT ad_id FROM url_entries WHERE region = %(region)s AND ad_id > %(after)s OR
 -- take_url_entries --
 DELETE FROM url_entries WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM url_entries WHERE region = %(region)s AND ad_id > %(after)s ORDER BY ad_id LIMIT %(limit)s))
-RETURNING ad_id, url, metadata;
+RETURNING ad_id, url, metadata->>'etag' AS etag, metadata->>'last_modified' AS last_modified;
 
 -- seed_digests --
 SELECT name, digest FROM seed_files WHERE region = %(region)s;
@@ -76,7 +75,7 @@ RETURNING id, site_id;
 
 -- overwrite_seeds --
 UPDATE crawldb c
-SET due = 'epoch', status = 1, retries = 0, failing_since = NULL, reason = NULL, signature = NULL, etag = NULL,
+SET due = 'epoch', status = 1, retries = 0, failing_since = NULL, reason = NULL, barred = false, signature = NULL, etag = NULL,
     last_modified = NULL, fetched_at = NULL, modified_at = NULL, http_status = NULL, score = s.score,
     interval_s = s.interval_s, fixed_interval = s.fixed_interval, metadata = s.metadata
 FROM seeds s WHERE c.id = s.id;
@@ -150,27 +149,27 @@ DELETE FROM fetch_list WHERE site_id = ANY(%(site_ids)s::integer[]);
 -- A board's ad that has yet to arrive goes before rechecks, however overdue those are.
 -- An entry whose URL is that of an ad with an entry of its own would be due for ever, so it goes.
 WITH picked AS (
-    SELECT c.id, lane.site_id, lane.host_id, c.rank,
+    SELECT c.id, queue.site_id, queue.host_id, c.rank,
            CASE WHEN c.ad_id IS NULL THEN (
                SELECT a.entry_id <> c.id FROM ad_keys k JOIN ads a ON a.id = k.ad_id WHERE k.key = c.id) END AS spare
-    FROM json_to_recordset(%(rows)s) AS lane(site_id integer, host_id integer, cap integer, "window" integer, scored boolean),
+    FROM json_to_recordset(%(rows)s) AS queue(site_id integer, host_id integer, cap integer, "window" integer, scored boolean),
          LATERAL (
              SELECT id, ad_id, score,
-                    row_number() OVER (ORDER BY CASE WHEN lane.scored THEN score END DESC, due > 'epoch',
-                                                modified_at IS NOT NULL AND NOT lane.scored, due, hops) AS rank
+                    row_number() OVER (ORDER BY CASE WHEN queue.scored THEN score END DESC, due > 'epoch',
+                                                modified_at IS NOT NULL AND NOT queue.scored, due, hops) AS rank
              FROM ((SELECT id, ad_id, score, due, hops, modified_at FROM crawldb
-                    WHERE site_id = lane.site_id AND host_id = lane.host_id AND due = 'epoch'
-                    ORDER BY score DESC LIMIT lane.cap)
+                    WHERE site_id = queue.site_id AND host_id = queue.host_id AND due = 'epoch'
+                    ORDER BY score DESC LIMIT queue.cap)
                    UNION
                    (SELECT id, ad_id, score, due, hops, modified_at FROM crawldb
-                    WHERE site_id = lane.site_id AND host_id = lane.host_id AND due > 'epoch' AND due <= %(now)s
-                      AND fetched_at IS NOT NULL AND modified_at IS NULL AND NOT lane.scored
-                    ORDER BY due LIMIT lane.cap)
+                    WHERE site_id = queue.site_id AND host_id = queue.host_id AND due > 'epoch' AND due <= %(now)s
+                      AND fetched_at IS NOT NULL AND modified_at IS NULL AND NOT queue.scored
+                    ORDER BY due LIMIT queue.cap)
                    UNION
                    (SELECT id, ad_id, score, due, hops, modified_at FROM crawldb
-                    WHERE site_id = lane.site_id AND host_id = lane.host_id AND due > 'epoch' AND due <= %(now)s
-                    ORDER BY due LIMIT lane."window")) due
-             ORDER BY rank LIMIT lane.cap) c
+                    WHERE site_id = queue.site_id AND host_id = queue.host_id AND due > 'epoch' AND due <= %(now)s
+                    ORDER BY due LIMIT queue."window")) due
+             ORDER BY rank LIMIT queue.cap) c
     ORDER BY CASE WHEN %(by_score)s THEN c.score END DESC, c.rank
     LIMIT %(limit)s),
 dropped AS (DELETE FROM crawldb WHERE id = ANY(ARRAY(SELECT id FROM picked WHERE spare))),
@@ -180,7 +179,7 @@ listed AS (
     RETURNING site_id)
 SELECT site_id, count(*) FROM listed GROUP BY 1;
 
--- lanes --
+-- host_queues --
 SELECT sh.site_id, sh.host_id, h.name AS host
 FROM site_hosts sh JOIN hosts h ON h.id = sh.host_id,
      LATERAL (SELECT FROM fetch_list f WHERE f.site_id = sh.site_id AND f.host_id = sh.host_id ORDER BY rank LIMIT 1) f
@@ -190,7 +189,8 @@ ORDER BY h.last_request_at NULLS FIRST;
 -- next --
 -- A seed that a list has found meanwhile is linkpage's to download.
 SELECT f.rank, c.id, c.ad_id, c.status, c.score, c.retries, c.interval_s, c.etag, c.last_modified, c.hops,
-       coalesce(a.fetch_url, a.link, c.url) AS url, coalesce(a.url, c.url) AS shown_url, a.listed, a.state,
+       coalesce(a.fetch_url, a.link, c.url) AS url, coalesce(a.url, c.url) AS shown_url, coalesce(a.listed, '{}') AS listed,
+       a.state IS NOT DISTINCT FROM 'live' AS is_live,
        c.due <= %(now)s AND (c.ad_id IS NOT NULL OR NOT EXISTS (SELECT FROM ad_keys WHERE key = c.id)) AS wanted
 FROM (SELECT * FROM fetch_list WHERE site_id = %(site_id)s AND host_id = %(host_id)s AND rank > %(after)s
       ORDER BY rank LIMIT %(limit)s) f
@@ -199,7 +199,7 @@ LEFT JOIN ads a ON a.id = c.ad_id
 ORDER BY f.rank;
 
 -- fetched --
-DELETE FROM fetch_list f USING json_to_recordset(%(rows)s) AS r(id bigint) WHERE f.entry_id = r.id;
+DELETE FROM fetch_list WHERE entry_id = ANY(%(ids)s::bigint[]);
 
 -- waiting --
 SELECT count(*) FROM crawldb WHERE site_id = ANY(%(site_ids)s::integer[]) AND status = 1 AND due <= %(now)s;

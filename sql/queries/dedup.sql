@@ -1,11 +1,10 @@
 -- texts --
-SELECT a.id, a.site_id, a.state, a.copy_of, s.kind, c.fields, c.classified,
-       CASE WHEN a.state = 'live' THEN c.description END AS description
-FROM ads a JOIN sites s ON s.id = a.site_id LEFT JOIN contents c ON c.ad_id = a.id
-WHERE a.id = ANY(%(ids)s::bigint[]);
+SELECT a.id, s.kind, c.fields, c.description, c.classified
+FROM ads a JOIN sites s ON s.id = a.site_id JOIN contents c ON c.ad_id = a.id
+WHERE a.id = ANY(%(ids)s::bigint[]) AND a.state = 'live';
 
 -- sketches --
-SELECT ad_id, bands, sketch FROM sketches WHERE ad_id = ANY(%(ids)s::bigint[]);
+SELECT ad_id, bands, encode(sketch, 'hex') AS sketch FROM sketches WHERE ad_id = ANY(%(ids)s::bigint[]);
 
 -- drop_sketches --
 WITH dropped AS (DELETE FROM sketches WHERE ad_id = ANY(%(ids)s::bigint[]) RETURNING ad_id, bands)
@@ -31,9 +30,7 @@ WITH heads AS (SELECT ARRAY(SELECT DISTINCT coalesce(copy_of, id) FROM ads WHERE
 wanted AS (SELECT ids || %(ids)s::bigint[] || ARRAY(SELECT id FROM ads WHERE copy_of = ANY(heads.ids)) AS ids FROM heads)
 SELECT a.id, a.site_id, a.state, a.copy_of, a.url, a.first_seen,
        (SELECT priority FROM sites WHERE id = a.site_id),
-       (SELECT missing OR NOT enabled FROM sites WHERE id = a.site_id) AS unwatched, k.bands, k.sketch
+       (SELECT missing OR NOT enabled FROM sites WHERE id = a.site_id) AS unwatched,
+       coalesce(k.bands, '{}') AS bands, encode(k.sketch, 'hex') AS sketch
 FROM ads a LEFT JOIN LATERAL (SELECT bands, sketch FROM sketches WHERE ad_id = a.id OFFSET 0) k ON true
 WHERE a.id = ANY((SELECT ids FROM wanted)::bigint[]);
-
--- save_winners --
-UPDATE ads a SET copy_of = r.copy_of FROM json_to_recordset(%(rows)s) AS r(id bigint, copy_of bigint) WHERE a.id = r.id;

@@ -9,9 +9,6 @@ SELECT * FROM (SELECT id, name, state, bytes, sha256, EXISTS (SELECT FROM captur
                FROM segments s WHERE region = %(region)s) s
 WHERE state = 'sealed' OR needed ORDER BY id DESC;
 
--- captures --
-SELECT DISTINCT start, length FROM captures WHERE segment_id = %(id)s;
-
 -- ads --
 SELECT count(sent_revision) AS documents, coalesce(sum(sent_revision), 0)::bigint AS revisions
 FROM ads WHERE site_id IN (SELECT id FROM sites WHERE region = %(region)s);

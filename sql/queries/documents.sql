@@ -17,10 +17,6 @@ SELECT id, sent_revision FROM ads
 WHERE id = ANY(%(ids)s::bigint[]) AND site_id = ANY(%(site_ids)s::integer[])
   AND (sent_revision IS NOT NULL OR (state = 'live' AND copy_of IS NULL AND revision > 0));
 
--- sent_of_site --
-SELECT id, sent_revision FROM ads
-WHERE site_id = %(site_id)s AND id > %(after)s AND sent_revision IS NOT NULL ORDER BY id LIMIT %(limit)s;
-
 -- searchable --
 SELECT coalesce(sum(searchable), 0) AS documents, coalesce(sum(revisions), 0)::bigint AS revisions FROM sites WHERE region = %(region)s;
 
@@ -29,10 +25,17 @@ UPDATE sites s SET (searchable, revisions) = (SELECT count(sent_revision), coale
 WHERE region = %(region)s;
 
 -- set_collection --
-UPDATE regions SET collection = %(collection)s WHERE code = %(region)s;
+UPDATE regions SET collection = %(collection)s, next_collection = NULL, filled_to = 0 WHERE code = %(region)s;
 
 -- collections --
 SELECT code, collection FROM regions WHERE collection IS NOT NULL ORDER BY code;
 
 -- installation --
 SELECT id FROM installation;
+
+-- sent --
+SELECT id, sent_revision FROM ads
+WHERE id > %(after)s AND site_id = ANY(%(site_ids)s::integer[]) AND sent_revision IS NOT NULL ORDER BY id LIMIT %(limit)s;
+
+-- set_next_collection --
+UPDATE regions SET next_collection = %(collection)s, filled_to = %(filled_to)s WHERE code = %(region)s;

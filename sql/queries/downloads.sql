@@ -3,7 +3,7 @@ INSERT INTO downloads (ad_id, site_id, host_id, priority)
 SELECT * FROM json_to_recordset(%(rows)s) AS r(ad_id bigint, site_id integer, host_id integer, priority smallint)
 ON CONFLICT (ad_id) DO UPDATE SET host_id = excluded.host_id, priority = least(downloads.priority, excluded.priority);
 
--- lanes --
+-- host_queues --
 SELECT sh.site_id, sh.host_id, h.name AS host
 FROM site_hosts sh JOIN hosts h ON h.id = sh.host_id,
      LATERAL (SELECT priority FROM downloads d WHERE d.site_id = sh.site_id AND d.host_id = sh.host_id
@@ -22,11 +22,10 @@ JOIN ads a ON a.id = d.ad_id
 ORDER BY 1, 2, 3;
 
 -- failed --
-UPDATE downloads d SET attempts = attempts + 1
-FROM json_to_recordset(%(rows)s) AS r(ad_id bigint) WHERE d.ad_id = r.ad_id;
+UPDATE downloads SET attempts = attempts + 1 WHERE ad_id = ANY(%(ids)s::bigint[]);
 
 -- done --
-DELETE FROM downloads d USING json_to_recordset(%(rows)s) AS r(ad_id bigint) WHERE d.ad_id = r.ad_id;
+DELETE FROM downloads WHERE ad_id = ANY(%(ids)s::bigint[]);
 
 -- keep_validators --
 INSERT INTO validators SELECT * FROM json_populate_recordset(NULL::validators, %(rows)s)

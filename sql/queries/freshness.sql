@@ -28,7 +28,7 @@ WHERE active AND trouble IS NOT NULL
 ORDER BY site_id, trouble, CASE WHEN trouble = 'unsorted' THEN swept_at ELSE scanned_at END NULLS FIRST, id;
 
 -- notes --
-SELECT * FROM site_notes WHERE at > %(now)s - interval '24 hours' ORDER BY at DESC;
+SELECT * FROM site_notes WHERE at > %(since)s ORDER BY at DESC;
 
 -- held --
 SELECT s.id, h.held FROM sites s,

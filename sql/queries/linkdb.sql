@@ -1,6 +1,6 @@
 -- add_outlinks --
 INSERT INTO outlinks (region, ad_id, links)
-SELECT DISTINCT ON (ad_id) %(region)s, ad_id, links FROM json_to_recordset(%(rows)s) AS r(ad_id bigint, links text)
+SELECT DISTINCT ON (ad_id) * FROM json_to_recordset(%(rows)s) AS r(region text, ad_id bigint, links text)
 ON CONFLICT (region, ad_id) DO UPDATE SET links = excluded.links;
 
 -- has_outlinks --

@@ -34,9 +34,8 @@ ON CONFLICT (ad_id) DO UPDATE SET reason = excluded.reason, held = false;
 UPDATE sites SET sweep_started = NULL
 WHERE id = %(site_id)s AND NOT sweep_open
   AND (SELECT min(at) FROM removals WHERE site_id = %(site_id)s) > sweep_started;
--- A held ad is asked again within the hour, so that the alarm ends soon after the site recovers.
 WITH held AS (UPDATE removals SET held = true WHERE site_id = %(site_id)s AND NOT held RETURNING ad_id)
-UPDATE crawldb SET due = least(due, %(now)s + interval '1 hour')
+UPDATE crawldb SET due = least(due, %(due)s)
 WHERE id = ANY(ARRAY(SELECT (SELECT entry_id FROM ads WHERE id = held.ad_id) FROM held));
 
 -- pending --

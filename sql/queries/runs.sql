@@ -14,27 +14,17 @@ INSERT INTO site_counts (site_id, step, at, counts)
 SELECT site_id, %(step)s, %(now)s, counts FROM json_to_recordset(%(rows)s) AS r(site_id integer, counts jsonb);
 
 -- prune --
-DELETE FROM cycles WHERE region = %(region)s AND started_at < %(now)s - interval '8 days';
+DELETE FROM cycles WHERE region = %(region)s AND started_at < %(runs_before)s;
 DELETE FROM site_counts
-WHERE site_id = ANY(%(site_ids)s::integer[]) AND step = ANY(%(steps)s::text[]) AND at < %(now)s - interval '8 days';
-DELETE FROM unmatched WHERE site_id = ANY(%(site_ids)s::integer[]) AND last_at < %(now)s - interval '8 days';
-DELETE FROM arrivals WHERE site_id = ANY(%(site_ids)s::integer[]) AND settled_at < %(now)s - interval '30 days';
-DELETE FROM backfills WHERE region = %(region)s AND finished_at < %(now)s - interval '30 days';
-
--- share_lock --
--- The same key as in session.lock, so that the workers of a step exclude a run of the whole step.
-SELECT pg_advisory_lock_shared(hashtextextended('freshcrawl ' || %(name)s, 0));
-
--- try_share_lock --
-SELECT pg_try_advisory_lock_shared(hashtextextended('freshcrawl ' || %(name)s, 0));
-
--- unshare_lock --
-SELECT pg_advisory_unlock_shared(hashtextextended('freshcrawl ' || %(name)s, 0));
+WHERE site_id = ANY(%(site_ids)s::integer[]) AND step = ANY(%(steps)s::text[]) AND at < %(runs_before)s;
+DELETE FROM unmatched WHERE site_id = ANY(%(site_ids)s::integer[]) AND last_at < %(runs_before)s;
+DELETE FROM arrivals WHERE site_id = ANY(%(site_ids)s::integer[]) AND settled_at < %(lags_before)s;
+DELETE FROM backfills WHERE region = %(region)s AND finished_at < %(lags_before)s;
 
 -- backlog --
 -- Work that another cycle could do now: null where there is none, else a value that changes as it gets done.
 -- Sweeps and rechecks count only if they were pending at the start, and new ads only up to `arrived_by`.
-WITH lane AS (
+WITH queue AS (
     SELECT sh.site_id, sh.host_id FROM site_hosts sh JOIN hosts h ON h.id = sh.host_id
     WHERE sh.site_id = ANY(%(site_ids)s::integer[]) AND h.failures < %(failures)s
       AND coalesce(h.paused_until, 'epoch') < %(now)s + %(longest_wait)s),
@@ -64,13 +54,13 @@ SELECT
             OR (problem_kind IN ('network', 'http') AND (progress->>'head_at')::timestamptz = tried_at))) AS sweeps,
     (SELECT sum(id) FROM list
      WHERE problem IS NULL AND (progress->>'unfinished_head')::timestamptz <= %(arrived_by)s) AS heads,
-    (SELECT sum(d.ad_id + d.attempts) FROM lane JOIN downloads d USING (site_id, host_id)
+    (SELECT sum(d.ad_id + d.attempts) FROM queue JOIN downloads d USING (site_id, host_id)
      WHERE d.priority > 0 OR (SELECT first_seen FROM ads WHERE id = d.ad_id) <= %(arrived_by)s) AS downloads,
-    (SELECT sum(c.id) FROM lane JOIN crawldb c USING (site_id, host_id)
+    (SELECT sum(c.id) FROM queue JOIN crawldb c USING (site_id, host_id)
      WHERE c.due <= %(since)s AND coalesce(c.fetched_at, 'epoch') < %(since)s) AS due;
 
--- run_pages --
--- A Web-Harvest run that is cut short gets further without finishing a page of its walk.
+-- checkpoints --
+-- A Web-Harvest run that is cut short gets further without finishing a page of its scan.
 SELECT count(*) FROM lists l JOIN captures c ON c.owner = l.id AND c.role = 'walk'
 WHERE l.site_id = ANY(%(site_ids)s::integer[]);
 

@@ -29,3 +29,13 @@ SELECT a.application_name
 FROM pg_locks l JOIN pg_stat_activity a USING (pid)
 WHERE l.locktype = 'advisory' AND l.granted AND l.objsubid = 1 AND a.datname = current_database()
   AND (l.classid::bigint << 32) | l.objid::bigint = hashtextextended('freshcrawl ' || %(name)s, 0);
+
+-- try_share_lock --
+-- The same key as in `lock`, so that the workers of a step exclude a run of the whole step.
+SELECT pg_try_advisory_lock_shared(hashtextextended('freshcrawl ' || %(name)s, 0));
+
+-- share_lock --
+SELECT pg_advisory_lock_shared(hashtextextended('freshcrawl ' || %(name)s, 0));
+
+-- unshare_lock --
+SELECT pg_advisory_unlock_shared(hashtextextended('freshcrawl ' || %(name)s, 0));

@@ -15,30 +15,37 @@ ON CONFLICT (code) DO UPDATE SET file_problem = excluded.file_problem
 WHERE regions.file_problem IS DISTINCT FROM excluded.file_problem;
 
 -- of_region --
-SELECT * FROM sites WHERE region = %(region)s ORDER BY name;
+SELECT id, name, kind, enabled, file_problem, missing, definition, applied, url_rules, reranked, searchable
+FROM sites WHERE region = %(region)s ORDER BY name;
 
 -- save --
-INSERT INTO sites (region, name, first_seen, kind, enabled, priority, delay, connections)
-VALUES (%(region)s, %(name)s, %(now)s, %(kind)s, %(enabled)s, %(priority)s, %(delay)s, %(connections)s)
+-- A site that was never defined has no ads, so there is nothing to apply.
+INSERT INTO sites AS s (region, name, first_seen, kind, enabled, priority, delay, connections, definition, applied, url_rules)
+SELECT %(region)s, name, %(now)s, kind, enabled, priority, make_interval(secs => delay_s), connections,
+       definition, definition, url_rules
+FROM json_to_recordset(%(rows)s) AS r(name text, kind text, enabled boolean, priority integer, delay_s float8,
+                                      connections integer, definition text, url_rules text)
+ORDER BY name
 ON CONFLICT (region, name) DO UPDATE
-SET (kind, enabled, priority, delay, connections, file_problem, missing)
-  = (excluded.kind, excluded.enabled, excluded.priority, excluded.delay, excluded.connections, NULL, false)
-RETURNING id;
+SET (kind, enabled, priority, delay, connections, definition, file_problem, missing)
+  = (excluded.kind, excluded.enabled, excluded.priority, excluded.delay, excluded.connections, excluded.definition, NULL, false),
+    applied = coalesce(s.applied, excluded.applied), url_rules = coalesce(s.url_rules, excluded.url_rules),
+    reranked = s.reranked OR (s.priority, s.enabled, s.missing) <> (excluded.priority, excluded.enabled, false)
+RETURNING name, id;
 
 -- broken --
-INSERT INTO sites (region, name, first_seen, file_problem) VALUES (%(region)s, %(name)s, %(now)s, %(problem)s)
-ON CONFLICT (region, name) DO UPDATE SET file_problem = excluded.file_problem, missing = %(missing)s;
-
--- defined --
-UPDATE sites SET definition = %(definition)s, url_rules = %(url_rules)s WHERE id = %(id)s;
+INSERT INTO sites AS s (region, name, first_seen, file_problem, missing)
+SELECT %(region)s, name, %(now)s, problem, missing FROM json_to_recordset(%(rows)s) AS r(name text, problem text, missing boolean)
+ON CONFLICT (region, name) DO UPDATE
+SET file_problem = excluded.file_problem, missing = excluded.missing, reranked = s.reranked OR s.missing <> excluded.missing;
 
 -- unpace --
-UPDATE site_hosts SET paced = false WHERE site_id = %(id)s;
+UPDATE site_hosts SET paced = false WHERE site_id = ANY(%(ids)s::integer[]);
 
 -- save_lists --
-UPDATE lists SET active = false WHERE site_id = %(id)s;
+UPDATE lists SET active = false WHERE site_id = ANY(%(ids)s::integer[]);
 INSERT INTO lists (site_id, key, url)
-SELECT DISTINCT ON (key) %(id)s, key, url FROM json_to_recordset(%(rows)s) AS r(key bigint, url text)
+SELECT DISTINCT ON (site_id, key) * FROM json_to_recordset(%(rows)s) AS r(site_id integer, key bigint, url text)
 ON CONFLICT (site_id, key) DO UPDATE SET active = true;
 
 -- regroup --
@@ -46,11 +53,12 @@ INSERT INTO work (region, queue, ad_id)
 SELECT %(region)s, 'index', id FROM ads a
 WHERE site_id = %(id)s AND (copy_of IS NOT NULL OR EXISTS (SELECT FROM ads c WHERE c.copy_of = a.id))
 ON CONFLICT DO NOTHING;
+UPDATE sites SET reranked = false WHERE id = %(id)s;
 
 -- note --
 INSERT INTO site_notes (site_id, kind, at, message, ad_id)
-SELECT DISTINCT ON (site_id, kind) site_id, kind, %(now)s, message, ad_id
-FROM json_to_recordset(%(rows)s) AS r(site_id integer, kind text, message text, ad_id bigint)
+SELECT DISTINCT ON (site_id, kind) *
+FROM json_to_recordset(%(rows)s) AS r(site_id integer, kind text, at timestamptz, message text, ad_id bigint)
 ON CONFLICT (site_id, kind) DO UPDATE SET at = excluded.at, message = excluded.message, ad_id = excluded.ad_id;
 
 -- filled_since --
@@ -64,8 +72,8 @@ WHERE site_id = %(site_id)s AND due IS NULL AND (SELECT state FROM ads WHERE id 
 
 -- count_unmatched --
 INSERT INTO unmatched (site_id, field, value, ads, last_at)
-SELECT site_id, field, left(value, 200), count(*), %(now)s
-FROM json_to_recordset(%(rows)s) AS r(site_id integer, field text, value text) GROUP BY 1, 2, 3
+SELECT site_id, field, left(value, 200), count(*), max(at)
+FROM json_to_recordset(%(rows)s) AS r(site_id integer, field text, value text, at timestamptz) GROUP BY 1, 2, 3
 ON CONFLICT (site_id, field, value) DO UPDATE SET ads = unmatched.ads + excluded.ads, last_at = excluded.last_at;
 
 -- clear --
@@ -86,3 +94,24 @@ DELETE FROM batches WHERE region = %(region)s;
 
 -- delete_region --
 DELETE FROM regions WHERE code = %(region)s;
+
+-- notice --
+INSERT INTO regions (code, first_seen, freshness, every) VALUES (%(region)s, %(now)s, %(freshness)s, %(every)s)
+ON CONFLICT DO NOTHING;
+INSERT INTO sites (region, name, first_seen, kind, enabled)
+SELECT %(region)s, name, %(now)s, kind, enabled FROM json_to_recordset(%(rows)s) AS r(name text, kind text, enabled boolean)
+ORDER BY name
+ON CONFLICT DO NOTHING;
+
+-- drop_undefined --
+DELETE FROM sites WHERE id = ANY(%(ids)s::integer[]) AND definition IS NULL;
+
+-- drop_undefined_region --
+DELETE FROM regions r WHERE code = %(region)s AND collection IS NULL
+  AND NOT EXISTS (SELECT FROM sites WHERE region = r.code AND definition IS NOT NULL);
+
+-- applied --
+UPDATE sites SET applied = %(definition)s, url_rules = %(url_rules)s WHERE id = %(id)s;
+
+-- defined_regions --
+SELECT code FROM regions r WHERE EXISTS (SELECT FROM sites WHERE region = r.code AND definition IS NOT NULL);

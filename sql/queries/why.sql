@@ -1,11 +1,9 @@
 -- entries --
-SELECT id, site_id FROM crawldb WHERE id = ANY(%(keys)s::bigint[]);
+SELECT id FROM crawldb WHERE id = ANY(%(keys)s::bigint[]);
 
 -- lists --
-SELECT l.* FROM lists l JOIN sites s ON s.id = l.site_id WHERE s.region = %(region)s AND l.active;
-
--- linked --
-SELECT key, inlinks FROM link_targets WHERE key = ANY(%(keys)s::bigint[]);
+SELECT l.*, coalesce((l.progress->>'reached_end')::boolean, false) AS reached_end
+FROM lists l JOIN sites s ON s.id = l.site_id WHERE s.region = %(region)s AND l.active;
 
 -- linking_pages --
 SELECT a.url FROM (SELECT source FROM links WHERE target = %(key)s LIMIT 3) l JOIN ads a ON a.id = l.source ORDER BY a.id;
@@ -28,7 +26,7 @@ SELECT (SELECT priority FROM downloads WHERE ad_id = %(id)s) AS download,
                   WHERE region = %(region)s AND %(id)s = ANY(ad_ids)) END AS step;
 
 -- removal --
-SELECT at, reason, held FROM removals WHERE ad_id = %(id)s;
+SELECT ad_id, reason, held FROM removals WHERE ad_id = %(id)s;
 
 -- site_name --
 SELECT name FROM sites WHERE id = %(id)s;

@@ -9,18 +9,18 @@ from zoneinfo import ZoneInfo
 import pytest
 import yaml
 
-from crawler.backfill import records as backfills
-from crawler.backfill import replay
+from crawler.backfill import records, replay
 from crawler.backfill.compare import ReplayComparer
 from crawler.config import clock
 from crawler.config.bundled import bundled
 from crawler.ops import backfill
 from crawler.steps import runner
+from crawler.storage.backfills import BackfillScope
 from tests.support.stack import eventually
 from tests.support.stored import segment_files
 
 EVER = ("--from", "2000-01-01", "--to", "2100-01-01")
-ALL_TIME = backfills.Scope("replay", datetime(2000, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC))
+ALL_TIME = BackfillScope("replay", datetime(2000, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC))
 EXTRACT = ("frontpage", "linkpage", "classify", "write_urls", "inject")
 HONG_KONG = ZoneInfo("Asia/Hong_Kong")
 
@@ -32,7 +32,7 @@ def drive(region, scope=ALL_TIME, how=backfill.run):
 
 def record(region, scope=ALL_TIME):
     with runner.open_context(region.project.home, region.load(), "test") as context:
-        backfills.record(context, scope)
+        records.record(context, scope)
 
 
 def stored(project):
@@ -248,11 +248,11 @@ def test_a_killed_replay_resumes_and_starts_over_only_if_the_files_changed(proje
 def test_recorded_intervals_merge_in_any_order_until_their_replay_begins(project, region):
     def interval(number):
         start = datetime(2026, 3, 8, tzinfo=UTC) + number * timedelta(minutes=5)
-        return backfills.Scope("replay", start, start + timedelta(minutes=5))
+        return BackfillScope("replay", start, start + timedelta(minutes=5))
 
     with runner.open_context(project.home, region.load(), "test") as context:
         for number in [*range(0, 288, 2), *range(285, 0, -2), 5, 400]:
-            backfills.record(context, interval(number))
+            records.record(context, interval(number))
     last = interval(287)
     window = (f"--from={last.starts.isoformat()}", f"--to={last.ends.isoformat()}")
     project.cli("backfill", *window, "--mode=replay", "--record-only", "hk")

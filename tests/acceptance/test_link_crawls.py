@@ -6,7 +6,7 @@ import pytest
 
 from crawler.config import clock
 from crawler.nutch.readers import crawldb, linkdb
-from crawler.nutch.readers.source import open_source
+from crawler.nutch.readers.store import open_store
 from crawler.steps import runner
 from crawler.storage.solr.search import Query, search
 from tests.support.website import Website
@@ -39,7 +39,7 @@ def crawl(region, after=None):
 
 
 def entries(region, web):
-    with open_source(region.project.home, region.code) as source:
+    with open_store(region.project.home, region.code) as source:
         return {one.url.removeprefix(web.origin): one for one in crawldb.entries(source)}
 
 
@@ -169,7 +169,7 @@ def test_base_robots_meta_x_robots_tag_and_nofollow_are_obeyed(hk, web):
     web.page("/header-other", "/header-other/child", headers={"X-Robots-Tag": "none"})
     crawl(hk, after=timedelta(days=2))
     assert live(hk, web) == {"/", "/base", "/nofollow", "/header-nofollow", "/noindex"}
-    with open_source(hk.project.home, "hk") as source:
+    with open_store(hk.project.home, "hk") as source:
         assert linkdb.inlinks(source, f"{web.origin}/header-other/child").inlinks == []
 
 
@@ -332,7 +332,7 @@ def test_other_origins_wait_for_hosts_and_a_changed_scope_needs_no_second_downlo
         assert sorted(web.take_hits()) == ["/", "/away", "/old"]
 
         def anchors():
-            with open_source(hk.project.home, "hk") as source:
+            with open_store(hk.project.home, "hk") as source:
                 return [one.anchor for one in linkdb.inlinks(source, f"{other.origin}/linked").inlinks]
 
         assert anchors() == ["Partner"]

@@ -5,8 +5,7 @@ from datetime import timedelta
 
 from crawler.demo.server import Reply
 from crawler.ops.why.lookup import explain
-from crawler.sources import lists as list_pages
-from crawler.sources import pages as visits
+from crawler.sources import paged_list, verdicts
 from tests.support.lifecycle import CRAWL, DAY, RECHECK, SWEEP, live_fields, live_urls
 from tests.support.shared_data import SHARED_DATA, needs_shared_data
 
@@ -212,8 +211,8 @@ def test_a_fault_of_ours_on_one_page_stops_no_other(project, board, make_board, 
     other, (bad, *good) = make_board(), board.post(3)
     other.post()
     region.add_site("unlucky", other.definition())
-    monkeypatch.setattr(visits, "read_ad", failing(visits.read_ad, bad.url))
-    monkeypatch.setattr(list_pages, "read_list", failing(list_pages.read_list, "unlucky"))
+    monkeypatch.setattr(verdicts, "read_ad", failing(verdicts.read_ad, bad.url))
+    monkeypatch.setattr(paged_list, "read_list", failing(paged_list.read_list, "unlucky"))
 
     problems = region.run_cycle(*CRAWL).problems
 

@@ -6,7 +6,7 @@ import pytest
 
 from crawler.config.errors import UsageError
 from crawler.demo.server import Reply
-from crawler.ops import forget as forgetting
+from crawler.ops import forget
 from crawler.ops.why.lookup import explain
 from crawler.storage.solr.collections import Solr
 from tests.support.stored import stored_pages
@@ -119,7 +119,7 @@ def test_forget_removes_a_site_then_a_region_and_can_be_repeated_after_a_crash(
 
     assert "3 searchable ads" in project.cli("forget", "hk", "jobs", input="n\n", exits=1).stderr
     with pytest.raises(UsageError, match='Did you mean "jobs"'):
-        forgetting.look_up(project.home, "hk", "job")
+        forget.look_up(project.home, "hk", "job")
     assert region.searchable_urls() == board.live_urls()
     project.cli("forget", "hk", "jobs", input="y\n")
     assert region.searchable_urls() == {copy.url}
@@ -127,14 +127,14 @@ def test_forget_removes_a_site_then_a_region_and_can_be_repeated_after_a_crash(
     assert copy.url in stored_pages(project)
 
     with monkeypatch.context() as patch:
-        patch.setattr(forgetting, "_delete_files", lambda cycle: 1 / 0)
+        patch.setattr(forget, "_delete_files", lambda cycle: 1 / 0)
         with pytest.raises(ZeroDivisionError):
-            forgetting.forget(project.home, "hk")
+            forget.forget(project.home, "hk")
     project.cli("forget", "hk", "--yes")
     with Solr(project.home.solr_url) as solr:
         assert set(solr.aliases()) == {"jobs", "jobs_au"}
         assert (len(solr.collections()), solr.count("jobs")) == (1, 2)
-        assert forgetting.forget(project.home, "au") == 2
+        assert forget.forget(project.home, "au") == 2
         assert (solr.aliases(), solr.collections()) == ({}, [])
     assert stored_pages(project) == []
     assert {name for name in rows_left(project) if "migration" not in name} == {"hosts", "installation", "robots"}

@@ -6,8 +6,7 @@ from datetime import timedelta
 import pytest
 
 from crawler.cycle.counts import Counts
-from crawler.ops import doctor
-from crawler.publishing import drift as serving
+from crawler.ops import doctor, serving
 from crawler.publishing.publisher import Publisher
 from crawler.publishing.reindex import reindex
 from crawler.steps import runner
@@ -28,7 +27,7 @@ def solr(project):
 def serve(project):
     counts = Counts()
     with open_database(project.home.db_url) as db:
-        for context in serving.stored_cycles(project.home, db):
+        for context in serving.stored_contexts(project.home, db):
             counts.update(serving.serve(context))
     return counts.total
 

@@ -3,7 +3,8 @@
 import requests
 
 from crawler.extraction.records import Cursor, Page
-from crawler.sources.readers import ad_page, list_page
+from crawler.sources.harvest import HarvestList
+from crawler.sources.kinds import source_of
 
 
 def fetch(url):
@@ -11,14 +12,18 @@ def fetch(url):
     return Page(response.url, response.content, response.status_code, tuple(response.headers.items()))
 
 
+def get(request):
+    return fetch(request.url)
+
+
 def crawl(site):
     """Each listed ad's raw fields, by its URL less the query."""
-    ads, cursor = {}, Cursor(site.starts[0])
+    ads, cursor, source = {}, Cursor(site.starts[0]), source_of(site)
     while cursor:
-        page = list_page(site, cursor, lambda request: fetch(request.url), site.depth)
+        page = source.run(get, cursor, site.depth) if isinstance(source, HarvestList) else source.read_with(get, cursor)
         assert page.outcome in ("ok", "empty"), page.problem
         for entry in page.entries:
-            ad = ad_page(site, entry.link, entry.fields, lambda request: fetch(request.url))
+            ad = source.pages.read_with(get, entry.link, entry.fields)
             assert ad.outcome == "ok", ad.problem
             ads[entry.link.partition("?")[0]] = ad.fields
         cursor = page.next if page.entries else None

@@ -21,15 +21,15 @@ from fastapi import FastAPI
 
 from crawler.ops import alerts
 from crawler.ops.dashboard.app import create_app
-from crawler.ops.health.definitions import read_definitions
-from crawler.ops.health.report import measure
+from crawler.ops.health.definitions import read_files
+from crawler.ops.health.report import look
 from crawler.storage.migrations import open_database
 
 
 def report(project):
     """The regions of `freshness --json`, by code, each with its sites by name. In this process, which is quicker."""
     with open_database(project.home.db_url) as db:
-        regions = measure(db, read_definitions(project.home, db)).as_json()["regions"]
+        regions = look(db, read_files(project.home)).as_json()["regions"]
     return {
         region["region"]: region | {"sites": {site["site"]: site for site in region["sites"]}} for region in regions
     }

@@ -13,6 +13,7 @@ import yaml
 
 from crawler.config import clock
 from crawler.config.home import Home
+from crawler.ops.until_idle import run_until_idle
 from crawler.steps import runner
 from crawler.storage.solr.collections import Solr
 from crawler.storage.solr.search import export
@@ -98,7 +99,7 @@ class RegionFolder:
         return self._checked(runner.run_cycle(self.project.home, self.load(), steps or runner.ALL_STEPS), may_fail)
 
     def run_until_idle(self):
-        return self._checked(runner.run_until_idle(self.project.home, self.load()), False)
+        return self._checked(run_until_idle(self.project.home, self.load()), False)
 
     @staticmethod
     def _checked(results, may_fail):

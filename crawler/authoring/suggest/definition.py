@@ -14,9 +14,9 @@ from crawler.authoring.suggest.fields import detail_fields, row_fields
 from crawler.authoring.suggest.presets import preset_among
 from crawler.authoring.suggest.rows import choose_selectors, find_next
 from crawler.config.errors import FreshcrawlError
+from crawler.config.fields import STANDARD
 from crawler.config.regions import site_from_mapping
 from crawler.config.request import Request
-from crawler.config.rules import RAW_FIELDS
 from crawler.config.site import Site
 from crawler.extraction import signs, sitemaps
 from crawler.extraction.ads import read_ad
@@ -237,7 +237,7 @@ def _add_linkpage(found: Suggestion, get: Get | None) -> None:
         return
     documents = [Document(page) for _, page in seen]
     posted = [read_ad(site, page, {}).fields for _, page in seen]
-    wanted = [name for name in RAW_FIELDS if not all(name in fields for fields in posted)]
+    wanted = [name for name in STANDARD if not all(name in fields for fields in posted)]
     wanted = [name for name in wanted if name in ("title", "description") or not any(name in ad.fields for ad in ads)]
     fields: dict[str, Any] = {}
     if all(document.is_json for document in documents):

@@ -38,26 +38,29 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
     """Repair or fill a region's past."""
-    from crawler.backfill import records as backfills
+    from crawler.backfill import records
     from crawler.cli.progress import showing
     from crawler.config.clock import iso
+    from crawler.cycle.context import open_context
+    from crawler.cycle.definitions import read_region
     from crawler.steps import runner
+    from crawler.storage.backfills import BackfillScope
 
     if dry_run and (record_only or mode is Mode.crawl):
         raise UsageError("--dry-run goes with --mode replay, and not with --record-only.")
     home = Home.from_environment()
-    loaded = runner.read_region(home, region)
+    loaded = read_region(home, region)
     starts, ends = _moment("--from", since, loaded.timezone, 0), _moment("--to", until, loaded.timezone, 1)
     if ends <= starts:
         raise UsageError(f"--from {since} must come before --to {until}, or be the same day.")
     _check_sites(loaded, site, mode)
     logging.getLogger(runner.__name__).setLevel(logging.WARNING)
-    with runner.open_context(home, loaded, "backfill") as context:
+    with open_context(home, loaded, "backfill") as context:
         site_id = None if site is None else context.site_ids[site]
-        scope = backfills.Scope("crawl" if mode is Mode.crawl else "replay", starts, ends, site_id)
+        scope = BackfillScope("crawl" if mode is Mode.crawl else "replay", starts, ends, site_id)
         asked = {"region": loaded.code, "site": site, "mode": mode, "from": iso(starts), "to": iso(ends)}
         if record_only:
-            row = backfills.record(context, scope)
+            row = records.record(context, scope)
             text = f"{loaded.code}: the live cycles will {mode} {iso(row.starts)} to {iso(row.ends)}."
             print(json.dumps(asked | {"from": iso(row.starts), "to": iso(row.ends)}) if as_json else text)
             return
@@ -86,7 +89,7 @@ def _check_sites(region: "Region", name: str | None, mode: Mode) -> None:
     from crawler.config.regions import named_site
 
     sites = list(region.sites.values()) if name is None else [named_site(region, name)]
-    if mode is Mode.crawl and not any(site.frontpage and site.enabled for site in sites):
+    if mode is Mode.crawl and not any(site.enabled and not site.is_link_crawl for site in sites):
         place = f"region {region.code} has none" if name is None else f"{name} is not one"
         raise UsageError(f"--mode crawl pages through the lists of enabled sites with a `frontpage`, and {place}.")
 

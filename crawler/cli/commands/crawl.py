@@ -41,10 +41,10 @@ def command(
 
     Run it again to continue. The servers that it starts keep running, so that you can search.
     """
-    from crawler.nutch import crawl as oneshot
+    from crawler.nutch import crawl
 
     given = {"depth": depth, "connections": threads, "delay": None if delay is None else _duration(delay)}
-    inputs = oneshot.read_inputs(urls)
+    inputs = crawl.read_inputs(urls)
     path = (folder or Path("crawl")).expanduser().absolute()
     if (path / "crawldb").is_dir():
         raise UsageError(f"{path} holds a crawl of Nutch's. Give another --dir, or see `freshcrawl import-nutch`.")
@@ -53,8 +53,8 @@ def command(
         os.environ["FRESHCRAWL_SOLR_URL"] = _solr_root(solr)
     try:
         _start_servers(home)
-        region = oneshot.prepare_region(home, inputs, {key: value for key, value in given.items() if value is not None})
-        outcome = oneshot.crawl(home, region, inputs.seeds, top_n and min(top_n, 2**31 - 1))
+        region = crawl.prepare_region(home, inputs, {key: value for key, value in given.items() if value is not None})
+        outcome = crawl.crawl(home, region, inputs.seeds, top_n and min(top_n, 2**31 - 1))
     except BaseException as error:
         if _running(home):
             typer.echo(

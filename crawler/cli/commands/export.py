@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from crawler.config.fields import PUBLISHED
 from crawler.config.home import Home
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
@@ -21,7 +22,7 @@ def command(
     """Print every searchable document of a region."""
     import orjson
 
-    from crawler.storage.solr.search import FIELDS, export, require_region
+    from crawler.storage.solr.search import export, require_region
 
     home = Home.from_environment()
     require_region(home, region)
@@ -36,7 +37,7 @@ def command(
             names.update(doc)
             spool.write(orjson.dumps(doc, option=orjson.OPT_APPEND_NEWLINE))
         spool.seek(0)
-        _write_csv([*FIELDS, *sorted(names.difference(FIELDS))], map(orjson.loads, spool))
+        _write_csv([*PUBLISHED, *sorted(names.difference(PUBLISHED))], map(orjson.loads, spool))
 
 
 def _write_csv(columns: Sequence[str], docs: Iterable[dict[str, Any]]) -> None:

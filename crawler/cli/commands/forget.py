@@ -12,22 +12,22 @@ def command(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
     """Remove a region's or a site's ads, stored pages and state."""
-    from crawler.ops import forget as forgetting
+    from crawler.ops import forget
 
     home = Home.from_environment()
-    doomed = forgetting.look_up(home, region, site)
+    scope = forget.look_up(home, region, site)
     name = f"region {region}" if site is None else f"site {site} of region {region}"
-    if not doomed.stored:
+    if not scope.stored:
         print(f"Nothing is stored for {name}.")
         return
     if not yes:
-        question = f"Forget {name}, with its {doomed.documents:,} searchable ads and its stored pages, for good?"
+        question = f"Forget {name}, with its {scope.documents:,} searchable ads and its stored pages, for good?"
         print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             print("\nNothing was changed. --yes skips the question.", file=sys.stderr)
             raise typer.Exit(1)
-    print(f"Forgot {name}: {forgetting.forget(home, region, site):,} ads.")
-    if doomed.defined:
+    print(f"Forgot {name}: {forget.forget(home, region, site):,} ads.")
+    if scope.defined:
         print(
             "It is still defined, so the next cycle crawls it afresh. Delete its files to stop that.", file=sys.stderr
         )

@@ -18,13 +18,13 @@ _HEADINGS = ("", "State", "Staleness", "Target", "Lag p50", "Lag p99", "New in 2
 def command(as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False) -> None:
     """Show each region and site against its target, and the cause of each breach. Exits with 1 on a breach."""
     from crawler.config.regions import no_regions
-    from crawler.ops.health.definitions import read_definitions
-    from crawler.ops.health.report import measure
+    from crawler.ops.health.definitions import read_files
+    from crawler.ops.health.report import look
     from crawler.storage.migrations import open_database
 
     home = Home.from_environment()
     with open_database(home.db_url, "freshcrawl freshness") as db:
-        report = measure(db, read_definitions(home, db))
+        report = look(db, read_files(home))
     if not report.regions and not home.regions.is_dir():
         raise no_regions(home)
     if as_json:

@@ -31,7 +31,7 @@ def command(
     if dump is None:
         return
 
-    from crawler.linkcrawl.seeds import load_data
+    from crawler.nutch.importer.load import load_data
 
     loaded = load_region(home, region)
     counts = load_data(home, loaded, dump.entries(loaded.timezone))

@@ -28,22 +28,23 @@ def command(
 ) -> None:
     """Add seeds to a region's crawldb. The next cycle fetches them."""
     from crawler.config.seeds import seed_files
+    from crawler.cycle.context import open_context
     from crawler.cycle.counts import Counts
-    from crawler.linkcrawl import seeds as seeding
+    from crawler.cycle.definitions import read_region
+    from crawler.linkcrawl.seeds import inject_file
     from crawler.nutch.readers.layout import one_line, print_json, without_escapes
-    from crawler.steps import runner
 
     files = seed_files(seeds.absolute())
     if not files:
         raise UsageError(f"{seeds} holds no seed list. Give a text file with one URL on each line.")
     home = Home.from_environment()
-    loaded = runner.read_region(home, region)
+    loaded = read_region(home, region)
     if loaded.sites["seeds"].urls.broken:
         raise BrokenFile(problem for problem in loaded.problems if not problem.warning)
     counts = Counts()
-    with runner.open_context(home, loaded, "inject") as context:
+    with open_context(home, loaded, "inject") as context:
         for file in files:
-            seeding.inject_file(context, file, counts, overwrite=overwrite)
+            inject_file(context, file, counts, overwrite=overwrite)
     for message in counts.problems.values():
         print(without_escapes(one_line(message)), file=sys.stderr)
     found = {label: counts.total.get(name, 0) for name, label in _LABELS.items()}

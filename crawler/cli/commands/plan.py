@@ -24,21 +24,22 @@ def command(
 ) -> None:
     """Say whether a region's settings can meet its target, and what to change. Exits with 1 if they cannot."""
     from crawler.config.regions import load_region, named_site
-    from crawler.ops.health.definitions import read_definitions
+    from crawler.ops.health.definitions import read_files
     from crawler.ops.plan import Planner, Size, observed_sizes
     from crawler.storage.migrations import open_database
+    from crawler.storage.plan import crawl_delays
 
     home = Home.from_environment()
     planned = load_region(home, region)
     supposed = [named_site(planned, site).name] if site else list(planned.sites)
     with open_database(home.db_url, "freshcrawl plan") as db:
-        definitions = {**read_definitions(home, db), region: planned}
-        sizes, crawl_delays = observed_sizes(db, definitions), dict(db.rows("plan.crawl_delays"))
+        definitions = {**read_files(home).regions, region: planned}
+        sizes, delays = observed_sizes(db, definitions), crawl_delays(db)
     for name in supposed if (ads, new_per_day) != (None, None) else ():
         size = sizes.get((region, name), Size(0, 0))
         size = size if ads is None else replace(size, ads=ads)
         sizes[region, name] = size if new_per_day is None else replace(size, new_per_day=new_per_day)
-    plan = Planner(definitions, sizes, crawl_delays).plan(planned)
+    plan = Planner(definitions, sizes, delays).plan(planned)
     left_out = (f"{name} is left out: {BrokenFile(faults)}" for name, faults in planned.broken_sites.items())
     plan = replace(plan, notes=(*plan.notes, *left_out))
     if as_json:

@@ -37,7 +37,7 @@ def command(
     if as_json:
         print(json.dumps(report, ensure_ascii=False, indent=2))
     else:
-        _show(report, has_detail_pages=definition.linkpage is not None)
+        _show(report, has_detail_pages=definition.has_detail_pages)
     if not any(trial.pages for trial in preview.lists) and not any(ad.pages for ad in preview.ads):
         raise FreshcrawlError("No page could be fetched.")
     if save:
@@ -45,29 +45,23 @@ def command(
 
 
 def _from_board(site: "Site", ads: int) -> "Preview":
-    from crawler.authoring.preview import Readers, run_preview
+    from crawler.authoring.preview import run_preview
     from crawler.fetching.standalone import run_standalone
-    from crawler.sources.readers import ad_page, list_page
 
     if not site.starts:
         raise UsageError(f"The site {site.name} has no start URL. Give a saved page with --file.")
-    return run_standalone(site, lambda get: run_preview(site, get, Readers(list_page, ad_page), ads))
+    return run_standalone(site, lambda get: run_preview(site, get, ads))
 
 
 def _from_file(site: "Site", file: Path) -> "Preview":
-    from crawler.authoring.preview import Preview, Readers, run_preview, try_ad
+    from crawler.authoring.preview import Preview, run_preview, try_ad
     from crawler.cli.pages import read_page
     from crawler.extraction.records import Entry
 
     page = read_page(file, site.starts[0].url if site.starts else None)
-    readers = Readers()
-    if site.harvest_configs:
-        from crawler.sources.readers import ad_page, list_page
-
-        readers = Readers(list_page, ad_page)
-    if site.linkpage is None:
-        return run_preview(replace(site, starts=site.starts[:1]), lambda _: page, readers, 0)
-    return Preview(ads=[try_ad(site, Entry(file.absolute().as_uri(), fetch=page.url), lambda _: page, readers)])
+    if not site.has_detail_pages:
+        return run_preview(replace(site, starts=site.starts[:1]), lambda _: page, 0)
+    return Preview(ads=[try_ad(site, Entry(file.absolute().as_uri(), fetch=page.url), lambda _: page)])
 
 
 def _report(site: "Site", preview: "Preview") -> Any:

@@ -19,15 +19,15 @@ def command(
     """Look inside the crawldb, as with Nutch's readdb."""
     from crawler.nutch.readers import crawldb
     from crawler.nutch.readers.layout import one_line, print_json, print_lines
-    from crawler.nutch.readers.source import open_source
+    from crawler.nutch.readers.store import open_store
 
     if stats + (url is not None) + dump != 1:
         raise UsageError("Give one of --stats, --url URL and --dump.")
     if sort and not stats:
         raise UsageError("--sort goes with --stats. A dump is always sorted by URL.")
-    with open_source(Home.from_environment(), region) as source:
+    with open_store(Home.from_environment(), region) as store:
         if url is not None:
-            entry = crawldb.entry(source, url)
+            entry = crawldb.entry(store, url)
             if as_json:
                 print_json([entry])
             else:
@@ -35,8 +35,8 @@ def command(
                     [f"URL: {entry.url}", *entry.lines(), ""] if entry else [f"URL: {one_line(url)}", "not found"]
                 )
         elif stats:
-            counted = crawldb.stats(source, by_host=sort)
+            counted = crawldb.stats(store, by_host=sort)
             print_json([counted]) if as_json else print_lines(crawldb.stats_lines(region, counted))
         else:
-            entries = crawldb.entries(source)
+            entries = crawldb.entries(store)
             print_json(entries) if as_json else print_lines(crawldb.dump_lines(entries))

@@ -17,14 +17,14 @@ def command(
     """Look inside the linkdb, as with Nutch's readlinkdb."""
     from crawler.nutch.readers import linkdb
     from crawler.nutch.readers.layout import print_json, print_lines
-    from crawler.nutch.readers.source import open_source
+    from crawler.nutch.readers.store import open_store
 
     if (url is not None) == dump:
         raise UsageError("Give one of --url URL and --dump.")
-    with open_source(Home.from_environment(), region) as source:
+    with open_store(Home.from_environment(), region) as store:
         if as_json:
-            print_json(linkdb.all_inlinks(source) if url is None else [linkdb.inlinks(source, url)])
+            print_json(linkdb.all_inlinks(store) if url is None else [linkdb.inlinks(store, url)])
         elif url is None:
-            print_lines(linkdb.dump_lines(linkdb.all_inlinks(source)))
+            print_lines(linkdb.dump_lines(linkdb.all_inlinks(store)))
         else:
-            print_lines([str(inlink) for inlink in linkdb.inlinks(source, url).inlinks] or [" - no link information."])
+            print_lines([str(inlink) for inlink in linkdb.inlinks(store, url).inlinks] or [" - no link information."])

@@ -28,15 +28,13 @@ def command(
     """Look inside the segments, as with Nutch's readseg."""
     from crawler.nutch.readers import sections, segments
     from crawler.nutch.readers.layout import print_json, print_lines
-    from crawler.nutch.readers.source import open_source
+    from crawler.nutch.readers.store import open_store
 
     if listing + (url is not None) + dump != 1:
         raise UsageError("Give one of --list, --get URL and --dump.")
     left_out = (nocontent, nogenerate, nofetch, noparse, noparsedata, noparsetext)
-    with open_source(Home.from_environment(), region) as source:
-        reader = segments.Segments(
-            source, [part for part, out in zip(segments.PARTS, left_out, strict=True) if not out]
-        )
+    with open_store(Home.from_environment(), region) as store:
+        reader = segments.Segments(store, [part for part, out in zip(segments.PARTS, left_out, strict=True) if not out])
         if url is not None:
             records = reader.get(url)
             print_json([records]) if as_json else print_lines(sections.get_lines(url, records))

@@ -9,13 +9,15 @@ from crawler.config.home import Home
 def command(region: Annotated[str, typer.Argument(help="A folder under regions/, such as hk.")]) -> None:
     """Rebuild a region's Solr collection from Postgres, and swap it in."""
     from crawler.cli.progress import showing
+    from crawler.cycle.context import open_context
     from crawler.cycle.counts import Counts
+    from crawler.cycle.definitions import read_region
     from crawler.publishing.reindex import reindex
-    from crawler.steps import runner
+    from crawler.storage.documents import tally
 
     home, counts, done = Home.from_environment(), Counts(), 0
-    with runner.open_context(home, runner.read_region(home, region), "reindex") as context, showing("Reindex") as show:
-        total = context.db.row("documents.searchable", region=context.code).documents
+    with open_context(home, read_region(home, region), "reindex") as context, showing("Reindex") as show:
+        total = tally(context.db, context.code).documents
 
         def advance(ads: int) -> None:
             nonlocal done

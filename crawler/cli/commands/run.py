@@ -21,8 +21,9 @@ def command(
     ] = "1/1",
 ) -> None:
     """Run one cycle of a region, without Airflow."""
-    from crawler.cycle.context import Worker
+    from crawler.cycle.definitions import read_region
     from crawler.steps import runner
+    from crawler.storage.locks import Worker
 
     names = [known.name for known in STEPS]
     if step is not None and step not in names:
@@ -33,9 +34,11 @@ def command(
     if not share or not 1 <= int(share[1]) <= int(share[2]) or (not step and worker != "1/1"):
         raise UsageError("--worker goes with --step, and looks like 2/4: the second of four workers.")
     home = Home.from_environment()
-    loaded = runner.read_region(home, region)
+    loaded = read_region(home, region)
     if until_idle:
-        results = runner.run_until_idle(home, loaded)
+        from crawler.ops.until_idle import run_until_idle
+
+        results = run_until_idle(home, loaded)
     else:
         cycle_name, part = os.environ.get("FRESHCRAWL_CYCLE"), Worker(int(share[1]) - 1, int(share[2]))
         results = runner.run_cycle(home, loaded, [step] if step else names, name=cycle_name, worker=part)

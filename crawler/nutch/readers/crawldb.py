@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from crawler.nutch.readers.layout import Block, java_float, protocol_status
-from crawler.nutch.readers.source import Source
+from crawler.nutch.readers.store import Store
+from crawler.storage import readers
 from crawler.storage.crawldb import Status
-from crawler.storage.db import Row
+from crawler.storage.readers import ListedEntry, StatusGroup
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,22 +31,21 @@ class Stats:
     """By status, then by host. Empty unless it was asked for."""
 
 
-def entry(source: Source, url: str) -> Entry | None:
-    found = source.find(url)
-    row = found and source.db.row("readers.entry", id=found.entry_id)
-    return _entry(source, row) if row else None
+def entry(store: Store, url: str) -> Entry | None:
+    row = readers.entry(store.db, store.find(url).entry_id)
+    return _entry(store, row) if row else None
 
 
-def entries(source: Source) -> Iterator[Entry]:
+def entries(store: Store) -> Iterator[Entry]:
     """Sorted by URL."""
-    return (_entry(source, row) for row in source.stream("readers.declare_entries"))
+    return (_entry(store, row) for row in readers.entries(store.db, store.sites))
 
 
-def _entry(source: Source, row: Row) -> Entry:
-    site, status = source.sites[row.site_id], _status(row)
+def _entry(store: Store, row: ListedEntry) -> Entry:
+    site, status = store.sites[row.site_id], _status(row)
     metadata = row.metadata or {}
     if row.fetched_at:
-        metadata = metadata | {"_pst_": protocol_status(row.http_status, row.reason)}
+        metadata = metadata | {"_pst_": protocol_status(row.http_status, barred=row.barred)}
     if row.reason:
         metadata = metadata | {"_reason_": row.reason}
     interval_s = site.recheck.total_seconds() if row.interval_s is None else row.interval_s
@@ -61,13 +61,13 @@ def _entry(source: Source, row: Row) -> Entry:
     )
 
 
-def _status(row: Row) -> Status:
+def _status(row: ListedEntry | StatusGroup) -> Status:
     fetched = row.status in (Status.db_fetched, Status.db_notmodified)
     return Status.db_duplicate if row.is_copy and fetched else Status(row.status)
 
 
-def stats(source: Source, *, by_host: bool) -> Stats:
-    rows = source.db.rows("readers.stats", site_ids=source.site_ids, by_host=by_host)
+def stats(store: Store, *, by_host: bool) -> Stats:
+    rows = readers.stats(store.db, store.sites, by_host=by_host)
     retries: Counter[int] = Counter()
     hosts: defaultdict[Status, Counter[str]] = defaultdict(Counter)
     for row in rows:

@@ -62,10 +62,10 @@ def java_float(number: float) -> str:
     return f"{float(digits)!r}E{int(exponent)}"
 
 
-def protocol_status(http_status: int | None, reason: str | None) -> str:
+def protocol_status(http_status: int | None, *, barred: bool = False) -> str:
     """The value of Nutch's `_pst_`."""
     if http_status is None:
-        return "robots_denied(18)" if "robots.txt" in (reason or "") else "exception(16)"
+        return "robots_denied(18)" if barred else "exception(16)"
     named = {
         "success(1)": (200, 203),
         "gone(11)": (410,),

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
 
+from crawler.linkcrawl.inversion import ELSEWHERE
 from crawler.nutch.readers.layout import one_line
-from crawler.nutch.readers.source import Source
-from crawler.steps.linkdb import ELSEWHERE
-from crawler.storage.db import Row, as_ids
+from crawler.nutch.readers.store import Store
+from crawler.storage import readers
 from crawler.storage.keys import url_key
 
 
@@ -27,19 +27,19 @@ class Inlinks:
     inlinks: list[Inlink]
 
 
-def inlinks(source: Source, url: str) -> Inlinks:
-    addresses, found = source.addresses(url, ELSEWHERE), source.find(url)
-    keys = as_ids(url_key(source.region, site, stored) for site, stored in addresses)
-    rows = source.db.rows("readers.inlinks", keys=keys, ad_id=found.ad_id if found else None)
+def inlinks(store: Store, url: str) -> Inlinks:
+    addresses, found = store.addresses(url, ELSEWHERE), store.find(url)
+    keys = [url_key(store.region, site, stored) for site, stored in addresses]
+    rows = readers.inlinks(store.db, keys, found.ad_id)
     return _inlinks(addresses[0][1] if addresses else ascii(url)[1:-1], rows)
 
 
-def all_inlinks(source: Source) -> Iterator[Inlinks]:
+def all_inlinks(store: Store) -> Iterator[Inlinks]:
     """Sorted by URL."""
-    return (_inlinks(url, rows) for url, rows in groupby(source.stream("readers.declare_links"), attrgetter("url")))
+    return (_inlinks(url, rows) for url, rows in groupby(readers.links(store.db, store.region), attrgetter("url")))
 
 
-def _inlinks(url: str, rows: Iterable[Row]) -> Inlinks:
+def _inlinks(url: str, rows: Iterable[readers.Inlink]) -> Inlinks:
     found = dict.fromkeys(Inlink(row.source, anchor) for row in rows for anchor in row.anchors or [""])
     return Inlinks(url, list(found))
 

@@ -14,13 +14,12 @@ from crawler.extraction.ads import read_ad
 from crawler.extraction.decoding import decode_with_name
 from crawler.extraction.records import AdPage, Page
 from crawler.nutch.readers.layout import Block, protocol_status
-from crawler.nutch.readers.source import Source
-from crawler.storage import warc
+from crawler.nutch.readers.store import Store
+from crawler.storage import readers, warc
 from crawler.storage.blobs import Damaged, open_blobs
 from crawler.storage.crawldb import Status
-from crawler.storage.db import Row
 from crawler.storage.keys import address
-from crawler.storage.segments import Place
+from crawler.storage.readers import SegmentFile
 
 log = logging.getLogger(__name__)
 
@@ -53,16 +52,16 @@ class Summary:
 
 
 class Segments:
-    def __init__(self, source: Source, parts: Collection[str] = PARTS) -> None:
+    def __init__(self, store: Store, parts: Collection[str] = PARTS) -> None:
         self.damaged = 0
         """How many files could not be read to their end. Each is logged, and the rest is still shown."""
-        self._source = source
+        self._store = store
         self._parts = parts
-        self._blobs = open_blobs(source.home.segments)
-        self._sites = {site.name: site for site in source.sites.values()}
+        self._blobs = open_blobs(store.home.segments)
+        self._sites = {site.name: site for site in store.sites.values()}
 
     def summaries(self) -> Iterator[Summary]:
-        for row in self._source.db.rows("readers.segments", region=self._source.region):
+        for row in readers.segments(self._store.db, self._store.region):
             facts = [(one.at, "status" in one.note, _is_parsed(one.page)) for _, one in self._captures(row)]
             if facts:
                 times, generated, parsed = zip(*facts, strict=True)
@@ -73,24 +72,18 @@ class Segments:
 
     def dump(self) -> Iterator[Record]:
         """Oldest segment first, with one in memory at a time."""
-        for row in self._source.db.rows("readers.segments", region=self._source.region):
-            listed = dict(self._source.db.rows("readers.listed", id=row.id))
+        for row in readers.segments(self._store.db, self._store.region):
+            listed = readers.listed_fields(self._store.db, row.id)
             yield from (self._record(row.name, one, listed.get(start)) for start, one in self._captures(row))
 
     def get(self, url: str) -> list[Record]:
         """The URL's last good capture and its newest failed one, oldest first."""
-        source, found = self._source, self._source.find(url)
-        rows = source.db.rows(
-            "readers.captures",
-            ad_id=found.ad_id if found else None,
-            entry_id=found.entry_id if found else None,
-            site_ids=source.site_ids,
-            urls=[stored for _, stored in source.addresses(url)],
-        )
-        captures = [(Place(row.name, row.start, row.length).read(self._blobs), row) for row in rows]
+        store = self._store
+        places = readers.captures(store.db, store.find(url), store.sites, [one for _, one in store.addresses(url)])
+        captures = [(place.read(self._blobs), place) for place in places]
         return [self._record(row.name, one, row.listed) for one, row in sorted(captures, key=lambda pair: pair[0].at)]
 
-    def _captures(self, segment: Row) -> Iterator[tuple[int, warc.Capture]]:
+    def _captures(self, segment: SegmentFile) -> Iterator[tuple[int, warc.Capture]]:
         try:
             yield from warc.decode_all(self._blobs.get(segment.name))
         except Damaged as error:
@@ -101,7 +94,7 @@ class Segments:
         page, note = capture.page, capture.note
         site = self._sites.get(capture.site) or Site(capture.site)
         datum = _generated(capture, site)
-        outcome = protocol_status(page.status, None)
+        outcome = protocol_status(page.status)
         status, code = _FETCH_STATUSES.get(outcome, ("fetch_retry", 34))
         parts: dict[str, object] = {
             "content": _content(site, page) if "content" in self._parts else None,

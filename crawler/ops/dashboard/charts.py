@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from math import ceil, log
 
 from crawler.ops.phrases import counted, span
-from crawler.storage.db import Row
+from crawler.storage.dashboard import LagSlice
 
 _LAG_TICKS = (0.1, 1, 10, 60, 600, 3600, 6 * 3600, 86400, 7 * 86400, 60 * 86400)
 _TIME_TICKS = (0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600)
@@ -53,7 +53,7 @@ class LagChart:
     """A line breaks where no ad arrived for a while."""
 
 
-def lag_chart(rows: Sequence[Row], target_s: float, period: Period, now: datetime, zone: tzinfo) -> LagChart:
+def lag_chart(rows: Sequence[LagSlice], target_s: float, period: Period, now: datetime, zone: tzinfo) -> LagChart:
     """The scale is logarithmic, since a healthy lag is a hundredth of its target."""
     target_s = max(target_s, 0.1)
     lowest = min([target_s / 10, 30, *(row.p50 for row in rows)])

@@ -12,7 +12,9 @@ from crawler.config.region import Region
 from crawler.ops.dashboard.charts import Mark, time_scale
 from crawler.ops.health.report import RegionReport, SiteReport
 from crawler.steps.order import STEPS
-from crawler.storage.db import Database, Row, as_ids
+from crawler.storage import dashboard
+from crawler.storage.dashboard import ShownBackfill, StepTime, UnmatchedValue
+from crawler.storage.db import Database
 
 CYCLES_SHOWN = 36
 _UNMATCHED_SHOWN = 3
@@ -21,7 +23,7 @@ _UNMATCHED_SHOWN = 3
 @dataclass(frozen=True)
 class CycleBar:
     started_at: datetime
-    steps: list[Row]
+    steps: list[StepTime]
 
     @property
     def seconds(self) -> float:
@@ -34,7 +36,7 @@ class SiteRow:
     counts: Counter[str]
     """Of the last 24 hours."""
     held: int
-    unmatched: list[Row]
+    unmatched: list[UnmatchedValue]
     downloads: int
     loading: bool
     """Its first sweep goes on, so more downloads will come."""
@@ -57,12 +59,12 @@ class RegionPage:
     step_means: dict[str, float]
     sites: list[SiteRow]
     unindexed: int
-    backfills: list[Row]
+    backfills: list[ShownBackfill]
 
 
 def region_page(db: Database, report: RegionReport, region: Region, now: datetime) -> RegionPage:
     order = {step.name: place for place, step in enumerate(STEPS)}
-    runs = db.rows("dashboard.step_times", region=report.code, limit=CYCLES_SHOWN)
+    runs = dashboard.step_times(db, report.code, CYCLES_SHOWN)
     cycles = [
         CycleBar(started_at, sorted(steps, key=lambda run: order.get(run.step, 0)))
         for (_, started_at), steps in groupby(runs, key=lambda run: (run.id, run.started_at))
@@ -74,20 +76,20 @@ def region_page(db: Database, report: RegionReport, region: Region, now: datetim
         *time_scale(max((cycle.seconds for cycle in cycles), default=0)),
         {name: mean(seconds) for name, seconds in times.items() if seconds},
         _site_rows(db, report.sites, max(region.every.total_seconds(), median(gaps or [0])), now),
-        db.value("dashboard.unindexed", region=report.code),
-        db.rows("dashboard.backfills", region=report.code, now=now),
+        dashboard.unindexed(db, report.code),
+        dashboard.backfills(db, report.code, now),
     )
 
 
 def _site_rows(db: Database, sites: Sequence[SiteReport], period_s: float, now: datetime) -> list[SiteRow]:
-    ids = as_ids(site.id for site in sites)
+    ids = [site.id for site in sites]
     counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    for site_id, name, total in db.rows("dashboard.day_counts", site_ids=ids, now=now):
-        counts[site_id][name] = total
+    for count in dashboard.day_counts(db, ids, now):
+        counts[count.site_id][count.name] = count.total
     unmatched = defaultdict(list)
-    for row in db.rows("dashboard.unmatched", site_ids=ids, limit=_UNMATCHED_SHOWN):
+    for row in dashboard.unmatched(db, ids, _UNMATCHED_SHOWN):
         unmatched[row.site_id].append(row)
-    queues = {row.site_id: row for row in db.rows("dashboard.queues", site_ids=ids)}
+    queues = dashboard.queues(db, ids)
     rows = []
     for site in sorted(sites, key=lambda site: (site.ok, site.state != "at_risk", not site.findings)):
         queue = queues[site.id]

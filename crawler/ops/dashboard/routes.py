@@ -11,6 +11,7 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 
 from crawler.config.errors import UsageError
 from crawler.config.region import Region
+from crawler.ops.alerts import RETRIED_FOR
 from crawler.ops.channels import channels
 from crawler.ops.dashboard import stored
 from crawler.ops.dashboard.charts import PERIODS, lag_chart
@@ -18,6 +19,8 @@ from crawler.ops.dashboard.region import CYCLES_SHOWN, region_page
 from crawler.ops.dashboard.rendering import render
 from crawler.ops.dashboard.sources import Snapshot, Sources
 from crawler.ops.health import metrics
+from crawler.storage import alerts, dashboard
+from crawler.storage.freshness import stored_role
 from crawler.storage.warc import Capture
 
 router = APIRouter()
@@ -44,10 +47,10 @@ def overview(request: Request, sources: Given, period: Literal["1h", "24h", "7d"
     with sources.snapshot() as snapshot:
         db, report = snapshot.db, snapshot.report
         if period is None:
-            first = db.value("dashboard.first_arrival")
+            first = dashboard.first_arrival(db)
             period = "1h" if first and report.at - first < timedelta(hours=2) else "24h"
         shown, lags = PERIODS[period], defaultdict(list)
-        for row in db.rows("dashboard.lags", now=report.at, span=shown.span, slice=shown.slice):
+        for row in dashboard.lags(db, report.at, shown.span, shown.slice):
             lags[row.region].append(row)
         zones = {region.code: _settings(sources, snapshot, region.code).timezone for region in report.regions}
         return render(
@@ -61,8 +64,8 @@ def overview(request: Request, sources: Given, period: Literal["1h", "24h", "7d"
                 region.code: lag_chart(lags[region.code], region.target_s, shown, report.at, zones[region.code])
                 for region in report.regions
             },
-            alerts=db.rows("alerts.latest", limit=_ALERTS_SHOWN),
-            undelivered=db.rows("alerts.undelivered", now=report.at),
+            alerts=alerts.latest(db, _ALERTS_SHOWN),
+            undelivered=alerts.undelivered(db, report.at - RETRIED_FOR),
             channels=[name for name in channels(sources.home) if name != "log"],
         )
 
@@ -130,7 +133,7 @@ def why(request: Request, sources: Given, url: str = "") -> Response:
         return render(request, "why.html", 400, url=url, stories=[], pages={}, error=str(error))
     with sources.database() as db:
         ids = [story.ad_id for story in stories if story.ad_id]
-        pages = {ad: db.value("freshness.stored_role", owner=ad, roles=["failed", "good", "list"]) for ad in ids}
+        pages = {ad: stored_role(db, ad, ("failed", "good", "list")) for ad in ids}
     return render(request, "why.html", url=url, stories=stories, pages=pages, error=None)
 
 
@@ -165,5 +168,5 @@ def freshness(sources: Given) -> dict[str, Any]:
 @router.get("/metrics")
 def prometheus(sources: Given) -> Response:
     with sources.snapshot() as snapshot:
-        undelivered = sum(row.alerts for row in snapshot.db.rows("alerts.undelivered", now=snapshot.report.at))
+        undelivered = sum(row.alerts for row in alerts.undelivered(snapshot.db, snapshot.report.at - RETRIED_FOR))
         return Response(metrics.exposition(snapshot.report, undelivered), media_type=CONTENT_TYPE_PLAIN_0_0_4)

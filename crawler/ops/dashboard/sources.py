@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from time import monotonic
 
 from crawler.config.home import Home
-from crawler.ops.health.definitions import Definitions, read_definitions
-from crawler.ops.health.report import Report, measure
+from crawler.ops.health.definitions import Definitions, Files, read_files
+from crawler.ops.health.report import Report, look
 from crawler.storage.db import Database
 from crawler.storage.migrations import open_database
 
@@ -27,7 +27,7 @@ class Sources:
     def __init__(self, home: Home) -> None:
         self.home = home
         self._lock = threading.Lock()
-        self._definitions: Definitions = {}
+        self._read = Files(home, {}, {})
         self._stamp: object = None
         self._read_at = 0.0
 
@@ -39,17 +39,17 @@ class Sources:
     @contextmanager
     def snapshot(self) -> Iterator[Snapshot]:
         with self.database() as db:
-            definitions = self._current(db)
-            yield Snapshot(db, definitions, measure(db, definitions))
+            files = self._current()
+            yield Snapshot(db, files.regions, look(db, files))
 
-    def _current(self, db: Database) -> Definitions:
+    def _current(self) -> Files:
         """Parsing the files costs more than all the queries, so it waits for a change."""
         with self._lock:
             stamp = (self.home.variables(), sorted(self._files()))
             if stamp != self._stamp or monotonic() - self._read_at > _REREAD_S:
-                self._definitions = read_definitions(self.home, db)
+                self._read = read_files(self.home)
                 self._stamp, self._read_at = stamp, monotonic()
-            return self._definitions
+            return self._read
 
     def _files(self) -> Iterator[tuple[str, int, int]]:
         for pattern in ("[!.]*", "[!.]*/*", "[!.]*/*/*"):

@@ -8,7 +8,11 @@ from datetime import datetime, timedelta
 from crawler.config.site import Site
 from crawler.ops.health import trends
 from crawler.ops.phrases import counted, one_line, span
-from crawler.storage.db import Database, Row, as_ids
+from crawler.storage import freshness
+from crawler.storage.db import Database
+from crawler.storage.freshness import ListTrouble, SiteMeasures
+from crawler.storage.segments import Role
+from crawler.storage.sites import Note
 
 COUNT_UP_TO = 1000
 
@@ -23,7 +27,7 @@ _LIST_TROUBLES = {
     "paused": "The host is being left alone",
 }
 _WITH_A_PAGE = ("blocked", "broken", "http")
-_VISIT_TROUBLES = ("blocked", "trouble", "unreadable", "robots", "origin", "refused")
+_FETCH_TROUBLES = ("blocked", "trouble", "unreadable", "robots", "origin", "refused")
 _NOTES = {
     "depth": "Ads were missed",
     "total": "A sweep was incomplete",
@@ -51,22 +55,22 @@ class SiteDiagnoser:
     def __init__(self, db: Database, now: datetime, site_ids: Sequence[int]) -> None:
         self._db = db
         self._now = now
-        self._lists: defaultdict[int, dict[str, Row]] = defaultdict(dict)
-        for row in db.rows("freshness.lists"):
+        self._lists: defaultdict[int, dict[str, ListTrouble]] = defaultdict(dict)
+        for row in freshness.list_troubles(db):
             self._lists[row.site_id][row.trouble] = row
-        self._notes: defaultdict[int, list[Row]] = defaultdict(list)
-        for row in db.rows("freshness.notes", now=now):
-            self._notes[row.site_id].append(row)
-        self._held = dict(db.rows("freshness.held", cap=COUNT_UP_TO))
-        self.extractions = dict(db.rows("freshness.extractions", site_ids=as_ids(site_ids), now=now))
-        self._visits = dict(db.rows("freshness.visits", site_ids=as_ids(self._notes), now=now))
+        self._notes: defaultdict[int, list[Note]] = defaultdict(list)
+        for note in freshness.notes(db, now - timedelta(hours=24)):
+            self._notes[note.site_id].append(note)
+        self._held = freshness.held(db, COUNT_UP_TO)
+        self.extractions = freshness.extractions(db, site_ids, now)
+        self._fetches = freshness.fetches(db, self._notes, now)
 
-    def overdue(self, row: Row) -> int:
+    def overdue(self, row: SiteMeasures) -> int:
         """A link crawl's URLs that have been due for longer than the target, or have never been fetched."""
         before = self._now - timedelta(seconds=row.target_s)
-        return int(self._db.value("freshness.overdue", site_id=row.site_id, before=before, cap=COUNT_UP_TO))
+        return freshness.overdue(self._db, row.site_id, before, COUNT_UP_TO)
 
-    def findings(self, row: Row, site: Site | None, of_region: Sequence[Finding]) -> tuple[Finding, ...]:
+    def findings(self, row: SiteMeasures, site: Site | None, of_region: Sequence[Finding]) -> tuple[Finding, ...]:
         """The likeliest cause first. `row` is the site's measures, and `of_region` what holds up all its sites."""
         if row.state == "disabled":
             return ()
@@ -84,31 +88,31 @@ class SiteDiagnoser:
     def _ago(self, moment: datetime) -> str:
         return span((self._now - moment).total_seconds())
 
-    def _page(self, owner: int | None, *roles: str) -> str | None:
-        role = owner and self._db.value("freshness.stored_role", owner=owner, roles=list(roles))
+    def _page(self, owner: int | None, *roles: Role) -> str | None:
+        role = owner and freshness.stored_role(self._db, owner, roles)
         return f"{role}/{owner}" if role else None
 
-    def _of_lists(self, row: Row) -> Iterator[Finding]:
+    def _of_lists(self, row: SiteMeasures) -> Iterator[Finding]:
         for kind, first in self._lists[row.site_id].items():
             if first.problem and kind != "unsorted":
                 others = f" (and {counted(first.lists - 1, 'other list')})" if first.lists > 1 else ""
                 page = self._page(first.id, "trouble") if kind in _WITH_A_PAGE else None
                 yield finding(kind, f"{_LIST_TROUBLES.get(kind, 'The list fails')}{others}: {first.problem}", page)
 
-    def _set_aside(self, row: Row) -> Iterator[Finding]:
+    def _set_aside(self, row: SiteMeasures) -> Iterator[Finding]:
         if row.kind == "board" and row.recent_set_aside * 2 > row.recent_ads:
             message = f"{row.recent_set_aside} of its last {counted(row.recent_ads, 'new ad')} were set aside"
-            ad = self._db.row("freshness.last_set_aside", site_id=row.site_id)
-            page = ad and self._page(ad.id, "failed", "list")
+            ad = freshness.last_set_aside(self._db, row.site_id)
+            page = self._page(ad.id, "failed", "list") if ad else None
             yield finding("set_aside", f"{message}: {ad.reason}" if ad else message, page)
 
-    def _is_late(self, row: Row, since: datetime | None) -> bool:
+    def _is_late(self, row: SiteMeasures, since: datetime | None) -> bool:
         return since is not None and (self._now - since).total_seconds() * 3 >= row.target_s * 2
 
-    def _delays(self, row: Row) -> Iterator[Finding]:
+    def _delays(self, row: SiteMeasures) -> Iterator[Finding]:
         advice = f"`freshcrawl plan {row.region}` says what to change"
-        if self._is_late(row, row.waiting_since):
-            waiting = self._db.row("freshness.waiting", site_id=row.site_id, cap=COUNT_UP_TO)
+        if row.waiting_since and self._is_late(row, row.waiting_since):
+            waiting = freshness.waiting(self._db, row.site_id, COUNT_UP_TO)
             ads = f"{counted(waiting.ads, 'new ad', COUNT_UP_TO)} waited for up to {self._ago(row.waiting_since)}"
             if not waiting.downloads:
                 yield finding("waiting", f"{ads} to be indexed. See the steps after linkpage")
@@ -122,7 +126,7 @@ class SiteDiagnoser:
         if unscanned := lists.get("unscanned"):
             yield finding("behind", f"{counted(unscanned.lists, 'list')} never had a scan, such as {unscanned.url}")
 
-    def _unexplained(self, row: Row) -> Finding:
+    def _unexplained(self, row: SiteMeasures) -> Finding:
         stalest = self._lists[row.site_id].get("none")
         return finding(
             "behind",
@@ -130,7 +134,7 @@ class SiteDiagnoser:
             f"DAG crawl_{row.region} is not paused, and see `freshcrawl plan {row.region}`",
         )
 
-    def _unsorted(self, row: Row, site: Site | None) -> Iterator[Finding]:
+    def _unsorted(self, row: SiteMeasures, site: Site | None) -> Iterator[Finding]:
         if first := self._lists[row.site_id].get("unsorted"):
             every = f", every {span(site.sweep.total_seconds())}" if site else ""
             message = (
@@ -139,9 +143,9 @@ class SiteDiagnoser:
             )
             yield finding("unsorted", message, self._page(first.id, "scan"))
 
-    def _wave(self, row: Row) -> Iterator[Finding]:
-        note = next((note for note in self._notes[row.site_id] if note.kind in _VISIT_TROUBLES), None)
-        if note and (wave := trends.failure_wave(self._visits.get(row.site_id, ()))):
+    def _wave(self, row: SiteMeasures) -> Iterator[Finding]:
+        note = next((note for note in self._notes[row.site_id] if note.kind in _FETCH_TROUBLES), None)
+        if note and (wave := trends.failure_wave(self._fetches.get(row.site_id, ()))):
             did = {"blocked": "were blocked", "unreadable": "could not be read"}.get(note.kind, "failed")
             usual = f", against {wave.before.rate:.0%} before" if wave.before.whole else ""
             message = (
@@ -149,16 +153,16 @@ class SiteDiagnoser:
             )
             yield finding("errors", message, self._page(note.ad_id, "failed"))
 
-    def _drops(self, row: Row, site: Site | None) -> Iterator[Finding]:
+    def _drops(self, row: SiteMeasures, site: Site | None) -> Iterator[Finding]:
         for field, drop in trends.fill_drops(self.extractions.get(row.site_id, ())):
             message = (
                 f"`{field}` is filled in {drop.recent.rate:.0%} of the last {drop.recent.whole:,} ads, "
                 f"against {drop.before.rate:.0%} before{_source(site, field)}"
             )
-            example = self._db.value("freshness.last_without", site_id=row.site_id, field=field)
+            example = freshness.last_without(self._db, row.site_id, field)
             yield finding("fill_rate", message, self._page(example, "good", "list"))
 
-    def _noted(self, row: Row, site: Site | None) -> Iterator[Finding]:
+    def _noted(self, row: SiteMeasures, site: Site | None) -> Iterator[Finding]:
         if held := self._held.get(row.site_id):
             yield finding(
                 "held",
@@ -177,5 +181,5 @@ def _source(site: Site | None, field: str) -> str:
         return ""
     from crawler.extraction.rules import describe
 
-    rules = tuple(rule for part in (site.linkpage, site.frontpage) if part for rule in part.fields.get(field, ()))
+    rules = site.detail_fields.get(field, ()) + site.list_fields.get(field, ())
     return f". Check the selector {describe(rules)}" if rules else ". It has no selector: check the page's JobPosting"

@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from crawler.config import clock
+from crawler.config.errors import describe_faults
 from crawler.config.region import Region
-from crawler.lifecycle.on_site_change import describe
 from crawler.ops.health import trends
-from crawler.ops.health.definitions import Definitions
+from crawler.ops.health.definitions import Definitions, Files, looking
 from crawler.ops.health.findings import Finding, SiteDiagnoser, finding
 from crawler.ops.phrases import span
-from crawler.storage.db import Database, Row
-
-State = Literal["ok", "at_risk", "breached", "disabled"]
+from crawler.storage import freshness
+from crawler.storage.db import Database
+from crawler.storage.freshness import Health, Measures, SiteMeasures, StepRun
 
 SCHEDULER_SILENCE = timedelta(minutes=5)
 """serving_index runs every minute."""
@@ -24,7 +24,7 @@ SCHEDULER_SILENCE = timedelta(minutes=5)
 
 @dataclass(frozen=True)
 class Standing:
-    state: State
+    state: Health
     target_s: float
     staleness_s: float | None
     """None for what is outside the target: link crawls and disabled sites."""
@@ -71,7 +71,7 @@ class RegionReport(Standing):
     code: str
     name: str
     last_cycle_at: datetime | None
-    steps: tuple[Row, ...]
+    steps: tuple[StepRun, ...]
     """Each step's latest run."""
     sites: tuple[SiteReport, ...]
 
@@ -115,22 +115,26 @@ class Report:
         }
 
 
+def look(db: Database, files: Files) -> Report:
+    """The report as it would be under these files. It changes nothing."""
+    with looking(db, files):
+        return measure(db, files.regions)
+
+
 def measure(db: Database, definitions: Definitions) -> Report:
     now = clock.now()
-    rows = db.rows("freshness.measures", now=now)
-    diagnoser = SiteDiagnoser(db, now, [row.site_id for row in rows if row.site_id])
-    scheduler = _scheduler(db.value("freshness.heartbeat"), now)
+    of_regions, of_sites = freshness.measures(db, now)
+    diagnoser = SiteDiagnoser(db, now, [row.site_id for row in of_sites])
+    scheduler = _scheduler(freshness.heartbeat(db), now)
     steps = defaultdict(list)
-    for run in db.rows("freshness.latest_steps"):
+    for run in freshness.latest_steps(db):
         steps[run.region].append(run)
     regions = []
-    for row in (row for row in rows if row.site is None):
+    for row in of_regions:
         region, runs = definitions.get(row.region), steps[row.region]
         holdups = () if row.state == "disabled" else tuple(_holdups(row, region, runs, scheduler, now))
-        sites = tuple(
-            _site(site, region, diagnoser, holdups) for site in rows if site.site and site.region == row.region
-        )
-        faults = describe(region.problems) if region else ""
+        sites = tuple(_site(site, region, diagnoser, holdups) for site in of_sites if site.region == row.region)
+        faults = describe_faults(region.problems) if region else ""
         regions.append(
             RegionReport(
                 **_measures(row),
@@ -145,11 +149,11 @@ def measure(db: Database, definitions: Definitions) -> Report:
     return Report(now, scheduler, tuple(regions))
 
 
-def _measures(row: Row) -> dict[str, Any]:
+def _measures(row: Measures) -> dict[str, Any]:
     return {name: getattr(row, name) for name in _MEASURES}
 
 
-def _site(row: Row, region: Region | None, diagnoser: SiteDiagnoser, holdups: Sequence[Finding]) -> SiteReport:
+def _site(row: SiteMeasures, region: Region | None, diagnoser: SiteDiagnoser, holdups: Sequence[Finding]) -> SiteReport:
     return SiteReport(
         **_measures(row),
         findings=diagnoser.findings(row, region.sites.get(row.site) if region else None, holdups),
@@ -171,7 +175,7 @@ def _scheduler(seen: datetime | None, now: datetime) -> Scheduler:
 
 
 def _holdups(
-    row: Row, region: Region | None, runs: Sequence[Row], scheduler: Scheduler, now: datetime
+    row: Measures, region: Region | None, runs: Sequence[StepRun], scheduler: Scheduler, now: datetime
 ) -> Iterator[Finding]:
     """What keeps all of a region's sites from being fresh."""
     if row.file_problem:

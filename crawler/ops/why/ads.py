@@ -5,21 +5,14 @@ from datetime import datetime, timedelta
 
 from crawler.config import clock
 from crawler.config.site import Site
-from crawler.ops.why.story import Event, Standing, Story
-from crawler.storage.ads import Ad, Priority
+from crawler.ops.why.story import Standing, Story
+from crawler.storage import ads, crawldb, why
+from crawler.storage.ads import Ad, State
 from crawler.storage.crawldb import CrawlEntry
-from crawler.storage.db import Database, Row, as_ids
+from crawler.storage.db import Database
 from crawler.storage.documents import public_url
-
-
-def load_ad(db: Database, ad_id: int | None) -> Ad | None:
-    row = None if ad_id is None else db.row("ads.load", ids=as_ids([ad_id]))
-    return Ad(*row) if row else None
-
-
-def load_entry(db: Database, entry_id: int | None) -> CrawlEntry | None:
-    row = None if entry_id is None else db.row("crawldb.load", ids=as_ids([entry_id]))
-    return CrawlEntry(*row) if row else None
+from crawler.storage.downloads import Priority
+from crawler.storage.why import AdProgress, Event
 
 
 def next_fetch(entry: CrawlEntry | None) -> datetime | None:
@@ -43,8 +36,8 @@ def replay_command(region: str, site: str, first_seen: datetime) -> str:
 
 
 def ad_story(db: Database, region: str, site: Site, ad: Ad) -> Story:
-    entry, winner = load_entry(db, ad.entry_id), load_ad(db, ad.copy_of) if ad.state == "live" else None
-    progress = db.row("why.progress", region=region, id=ad.id)
+    entry, winner = crawldb.get(db, ad.entry_id), ads.get(db, ad.copy_of) if ad.is_live else None
+    progress = why.progress(db, region, ad.id)
     status, summary = _standing(db, ad, winner, progress)
     return Story(
         public_url(ad.url, ad.link, ad.board_id),
@@ -55,17 +48,18 @@ def ad_story(db: Database, region: str, site: Site, ad: Ad) -> Story:
         ad_id=ad.id,
         title=progress.title or ad.listed.get("title"),
         copy_of=public_url(winner.url, winner.link, winner.board_id) if winner else None,
-        next_fetch=next_fetch(entry) if site.linkpage else None,
+        next_fetch=next_fetch(entry) if site.has_detail_pages else None,
         notes=tuple(_notes(db, region, site, ad, entry, progress)),
         events=tuple(sorted(_events(db, site, ad, entry, progress), key=lambda event: event.at)),
     )
 
 
-def _standing(db: Database, ad: Ad, winner: Ad | None, progress: Row) -> tuple[Standing, str]:
-    if ad.state in ("closed", "filtered", "set_aside"):
-        return ad.state, f"Not searchable: {ad.state.replace('_', ' ')}: {ad.reason}"
+def _standing(db: Database, ad: Ad, winner: Ad | None, progress: AdProgress) -> tuple[Standing, str]:
+    if not ad.is_open:
+        standing: Standing = "closed" if ad.is_closed else "filtered" if ad.state is State.FILTERED else "set_aside"
+        return standing, f"Not searchable: {standing.replace('_', ' ')}: {ad.reason}"
     if winner:
-        site = db.value("why.site_name", id=winner.site_id)
+        site = why.site_name(db, winner.site_id)
         return "copy", f"Not searchable by itself: it is a copy (duplicate) of {winner.url} on the site {site}"
     if ad.sent_revision is not None:
         return "searchable", f"Searchable, as document {ad.id}"
@@ -75,22 +69,24 @@ def _standing(db: Database, ad: Ad, winner: Ad | None, progress: Row) -> tuple[S
     return "waiting", f"Not searchable yet: it is waiting for the step {step}{backlog}{failure}"
 
 
-def _notes(db: Database, region: str, site: Site, ad: Ad, entry: CrawlEntry | None, progress: Row) -> Iterator[str]:
-    if removal := db.row("why.removal", id=ad.id):
+def _notes(
+    db: Database, region: str, site: Site, ad: Ad, entry: CrawlEntry | None, progress: AdProgress
+) -> Iterator[str]:
+    if removal := why.removal(db, ad.id):
         yield f"Its page says that it is gone ({removal.reason}). " + (
             "The removal is held, because most of the site's rechecks say so. "
             f"To apply it, run `freshcrawl release {region} {site.name}`."
             if removal.held
             else "The step fetch decides on its removal."
         )
-    if ad.state == "live" and entry and entry.failing_since:
+    if ad.is_live and entry and entry.failing_since:
         yield f"Its rechecks have failed since {clock.iso(entry.failing_since)}: {entry.reason}"
     if ad.sent_revision is not None and progress.step:
-        change = "A newer version" if ad.state == "live" and ad.copy_of is None else "Its removal from Solr"
+        change = "A newer version" if ad.is_live and ad.copy_of is None else "Its removal from Solr"
         yield f"{change} is waiting for the step {progress.step}."
-    if ad.state == "live" and ad.sent_revision is not None and ad.reason:
+    if ad.is_live and ad.sent_revision is not None and ad.reason:
         yield f"An older version is shown. {ad.reason}"
-    if ad.state == "set_aside" and ad.http_status == 200 and not ad.failures:
+    if ad.state is State.SET_ASIDE and ad.http_status == 200 and not ad.failures:
         yield f"Mend the selectors; then `{replay_command(region, site.name, ad.first_seen)}` reads its page again."
     if ad.absent:
         yield "The site's lists no longer show it."
@@ -100,10 +96,10 @@ def _notes(db: Database, region: str, site: Site, ad: Ad, entry: CrawlEntry | No
         yield f"It also stands for its copies: {', '.join(progress.copies)}"
 
 
-def _events(db: Database, site: Site, ad: Ad, entry: CrawlEntry | None, progress: Row) -> Iterator[Event]:
+def _events(db: Database, site: Site, ad: Ad, entry: CrawlEntry | None, progress: AdProgress) -> Iterator[Event]:
     yield Event(ad.first_seen, "seen", progress.list_url and f"on the list {progress.list_url}")
     rechecked = entry.fetched_at if entry and entry.fetched_at != ad.fetched_at else None
-    if ad.fetched_at and site.linkpage is None:
+    if ad.fetched_at and not site.has_detail_pages:
         yield Event(ad.fetched_at, "read", "from its list entry")
     elif ad.fetched_at:
         # The row holds the latest status only. Fields come from nothing but a good answer.
@@ -113,7 +109,7 @@ def _events(db: Database, site: Site, ad: Ad, entry: CrawlEntry | None, progress
         yield Event(rechecked, "rechecked", answer(entry.http_status, entry.reason))
     if ad.classified_at:
         yield Event(ad.classified_at, "classified")
-    yield from (Event(*row) for row in db.rows("why.events", id=ad.id))
+    yield from why.events(db, ad.id)
     if progress.searchable_at and progress.searchable_at != ad.merged_at:
         yield Event(progress.searchable_at, "merged", "the job became searchable")
     if ad.merged_at:

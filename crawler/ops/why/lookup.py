@@ -10,15 +10,18 @@ from crawler.config.errors import FreshcrawlError, UsageError
 from crawler.config.home import Home
 from crawler.config.regions import load_region, region_codes
 from crawler.config.site import Site
-from crawler.config.urls import MAX_URL_LENGTH, Origins, UrlRules, host_of, normalise, origin_of
-from crawler.ops.why.ads import ad_story, answer, load_ad, load_entry, next_fetch, until
-from crawler.ops.why.story import Event, Standing, Story
-from crawler.steps.linkdb import ELSEWHERE
+from crawler.config.urls import MAX_URL_LENGTH, Origins, UrlRules, filter_reason, host_of, normalise, origin_of
+from crawler.linkcrawl.inversion import ELSEWHERE
+from crawler.ops.why.ads import ad_story, answer, next_fetch, until
+from crawler.ops.why.story import Standing, Story
+from crawler.storage import ads, crawldb, hosts, linkdb, sites, why
 from crawler.storage.crawldb import CrawlEntry, Status
-from crawler.storage.db import Database, Row, as_ids
+from crawler.storage.db import Database
 from crawler.storage.documents import ids_in_fragment
 from crawler.storage.keys import address, id_key, url_key
 from crawler.storage.migrations import open_database
+from crawler.storage.sites import SiteRow
+from crawler.storage.why import Event, KnownList
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class _Asked:
 
     region: str
     site: Site
-    row: Row
+    row: SiteRow | None
     """The site's row, or None before its first cycle."""
     urls: dict[int, str]
     """By key: the URL as given, then its near spellings."""
@@ -41,7 +44,7 @@ def explain(home: Home, url: str) -> list[Story]:
     """One story for each site that knows the URL or owns its origin, those with an ad first. Never empty."""
     spellings = _spellings(url)
     with open_database(home.db_url, "freshcrawl why") as db:
-        codes = sorted({*region_codes(home), *(row.code for row in db.rows("sites.regions"))})
+        codes = sorted({*region_codes(home), *(row.code for row in sites.regions(db))})
         stories = [story for code in codes for story in _of_region(db, home, code, spellings)]
     stories.sort(key=lambda story: (not story.searchable, story.ad_id is None, story.status == "unknown"))
     return stories or [_unowned(UrlRules().clean(spellings[0]) or spellings[0], None)]
@@ -61,21 +64,21 @@ def _spellings(url: str) -> list[str]:
     return [given, *(origin + one + mark + query for one in paths for origin in origins)]
 
 
-def _sites(db: Database, home: Home, code: str) -> Iterator[tuple[Site, Row]]:
+def _sites(db: Database, home: Home, code: str) -> Iterator[tuple[Site, SiteRow | None]]:
     """A site whose file is broken or gone still has its ads, under the default URL rules."""
     defined: dict[str, Site] = {}
     with suppress(FreshcrawlError):
         defined = dict(load_region(home, code).sites)
-    rows = {row.name: row for row in db.rows("sites.of_region", region=code)}
+    rows = sites.of_region(db, code)
     if "seeds" in defined and "seeds" in rows:
-        injected = Origins.of(db.values("crawldb.seed_origins", site_id=rows["seeds"].id))
+        injected = Origins.of(crawldb.seed_origins(db, rows["seeds"].id))
         defined["seeds"] = replace(defined["seeds"], origins=defined["seeds"].origins | injected)
     rules = defined["seeds"].urls if "seeds" in defined else UrlRules()
     for name in sorted(defined.keys() | rows.keys()):
         yield defined.get(name) or Site(name, urls=rules), rows.get(name)
 
 
-def _ask(code: str, site: Site, row: Row, spellings: list[str]) -> _Asked:
+def _ask(code: str, site: Site, row: SiteRow | None, spellings: list[str]) -> _Asked:
     urls = filter(None, (address(site, site.secrets.reveal(spelling)) for spelling in spellings))
     return _Asked(code, site, row, {url_key(code, site, url): url for url in urls})
 
@@ -83,13 +86,13 @@ def _ask(code: str, site: Site, row: Row, spellings: list[str]) -> _Asked:
 def _of_region(db: Database, home: Home, code: str, spellings: list[str]) -> list[Story]:
     asked = [one for site, row in _sites(db, home, code) if (one := _ask(code, site, row, spellings)).urls]
     elsewhere = _ask(code, ELSEWHERE, None, spellings)
-    keys = as_ids(key for one in (*asked, elsewhere) for key in one.urls)
-    ads, entries = dict(db.rows("ads.by_keys", keys=keys)), set(db.values("why.entries", keys=keys))
-    inlinks, lists = dict(db.rows("why.linked", keys=keys)), db.rows("why.lists", region=code)
+    keys = [key for one in (*asked, elsewhere) for key in one.urls]
+    ad_ids, entries = ads.by_keys(db, keys), why.entries(db, keys)
+    inlinks, lists = linkdb.inlink_counts(db, keys), why.lists(db, code)
     stories = []
     for one in asked:
         its_lists = [row for row in lists if one.row and row.site_id == one.row.id]
-        story = _by_fragment(db, one, spellings[0]) or _known(db, one, ads, entries) or _list_story(one, its_lists)
+        story = _by_fragment(db, one, spellings[0]) or _known(db, one, ad_ids, entries) or _list_story(one, its_lists)
         if story is None and any(one.site.origins.allows(url) for url in one.urls.values()):
             story = _unseen(db, one, its_lists)
         if story:
@@ -102,17 +105,17 @@ def _of_region(db: Database, home: Home, code: str, spellings: list[str]) -> lis
 
 def _by_fragment(db: Database, asked: _Asked, given: str) -> Story | None:
     """The ads of a single-page board share one URL, and differ by the id after `#`."""
-    keys = as_ids(id_key(asked.region, asked.site, word) for word in ids_in_fragment(given))
-    for row in db.rows("ads.by_keys", keys=keys) if "#" in given else ():
-        if (ad := load_ad(db, row.ad_id)) and ad.url in asked.urls.values():
+    keys = (id_key(asked.region, asked.site, word) for word in ids_in_fragment(given))
+    for ad_id in ads.by_keys(db, keys).values() if "#" in given else ():
+        if (ad := ads.get(db, ad_id)) and ad.url in asked.urls.values():
             return ad_story(db, asked.region, asked.site, ad)
     return None
 
 
-def _known(db: Database, asked: _Asked, ads: dict[int, int], entries: set[int]) -> Story | None:
+def _known(db: Database, asked: _Asked, ad_ids: dict[int, int], entries: set[int]) -> Story | None:
     for key, url in asked.urls.items():
-        entry = load_entry(db, key) if key in entries else None
-        if ad := load_ad(db, ads.get(key) or (entry.ad_id if entry else None)):
+        entry = crawldb.get(db, key) if key in entries else None
+        if ad := ads.get(db, ad_ids.get(key) or (entry.ad_id if entry else None)):
             story = ad_story(db, asked.region, asked.site, ad)
             if asked.site.urls.key(ad.url) == asked.site.urls.key(url):
                 return story
@@ -148,14 +151,14 @@ def _entry_story(db: Database, asked: _Asked, entry: CrawlEntry) -> Story:
     )
 
 
-def _list_story(asked: _Asked, lists: list[Row]) -> Story | None:
+def _list_story(asked: _Asked, lists: list[KnownList]) -> Story | None:
     site = asked.site
 
     def is_asked(url: str) -> bool:
         return url_key(asked.region, site, address(site, site.secrets.reveal(url)) or url) in asked.urls
 
     row = next((row for row in lists if is_asked(row.url)), None)
-    if row is None and not (site.frontpage and any(is_asked(start.url) for start in site.starts)):
+    if row is None and (site.is_link_crawl or not any(is_asked(start.url) for start in site.starts)):
         return None
     story = Story(asked.url, asked.region, site.name, "list", "This is a start URL: a list of ads, and no document")
     if row is None or row.tried_at is None:
@@ -166,20 +169,20 @@ def _list_story(asked: _Asked, lists: list[Row]) -> Story | None:
     return replace(story, events=tuple(sorted(events, key=lambda event: event.at)))
 
 
-def _unseen(db: Database, asked: _Asked, lists: list[Row]) -> Story:
+def _unseen(db: Database, asked: _Asked, lists: list[KnownList]) -> Story:
     site = asked.site
     story = Story(asked.url, asked.region, site.name, "unknown", "")
     if barrier := _barrier(db, site, asked.url):
         return replace(story, status="filtered", summary=f"Not searchable: {barrier}")
-    if site.frontpage is None:
+    if site.is_link_crawl:
         cause = f"no seed, and no page within {site.depth} hops of one, has led to it. `freshcrawl inject` adds it"
         return replace(story, summary=f"Not searchable: it was never seen: {cause}")
-    scans = [row.scanned_at for row in lists]
-    notes = [f"The lists were last scanned at {clock.iso(min(scans))}."] if scans and all(scans) else []
+    scans = [row.scanned_at for row in lists if row.scanned_at]
+    notes = [f"The lists were last scanned at {clock.iso(min(scans))}."] if scans and len(scans) == len(lists) else []
     notes += [f"A list is failing: {row.problem}" for row in lists if row.problem][:3]
     if not lists or not all(row.swept_at for row in lists):
         notes.append("The site's first load has not reached the end of its lists yet.")
-    elif not all(row.progress.get("reached_end") for row in lists):
+    elif not all(row.reached_end for row in lists):
         notes.append(f"Its lists are read no further than `depth`, {site.depth} pages, and go on past that.")
     summary = "Not searchable: it was never seen: no list page of the site has shown it"
     return replace(story, summary=summary, notes=tuple(notes))
@@ -189,8 +192,8 @@ def _barrier(db: Database, site: Site, url: str) -> str | None:
     from crawler.fetching.robots import Rules
 
     if rule := site.urls.rejects(url):
-        return f"rejected by the URL filter: {rule}"
-    stored = db.row("hosts.robots", origin=origin_of(url)) if site.linkpage else None
+        return filter_reason(rule)
+    stored = hosts.stored_robots(db, origin_of(url)) if site.has_detail_pages else None
     if stored and not Rules(stored.body).allow(site, url):
         return f"barred by {origin_of(url)}/robots.txt, as read at {clock.iso(stored.fetched_at)}"
     return None
@@ -198,8 +201,8 @@ def _barrier(db: Database, site: Site, url: str) -> str | None:
 
 def _links(db: Database, asked: _Asked, inlinks: dict[int, int]) -> Iterator[str]:
     for key in asked.urls.keys() & inlinks.keys():
-        pages = ", ".join(db.values("why.linking_pages", key=key))
-        unfollowed = "" if asked.site.name and asked.site.frontpage is None else " Such links are not followed."
+        pages = ", ".join(why.linking_pages(db, key))
+        unfollowed = "" if asked.site.name and asked.site.is_link_crawl else " Such links are not followed."
         yield f"The linkdb has links to it from {inlinks[key]} page(s), such as {pages}.{unfollowed}"
 
 
@@ -209,7 +212,7 @@ def _hindrances(db: Database, asked: _Asked, story: Story) -> Iterator[str]:
         yield f"The site is not being fetched: {asked.row.file_problem}"
     elif not asked.site.enabled:
         yield "The site is not being fetched: it has `enabled: false`."
-    if paused := db.value("why.paused_until", host=host_of(story.url), now=clock.now()):
+    if paused := why.paused_until(db, host_of(story.url), clock.now()):
         yield f"{host_of(story.url)} is left alone until {clock.iso(paused)}, after trouble or a Retry-After."
 
 

@@ -5,15 +5,9 @@ from datetime import datetime
 from typing import Any, Literal
 
 from crawler.config.clock import iso
+from crawler.storage.why import Event
 
 Standing = Literal["searchable", "copy", "waiting", "closed", "filtered", "set_aside", "list", "no_document", "unknown"]
-
-
-@dataclass(frozen=True)
-class Event:
-    at: datetime
-    what: str
-    detail: str | None = None
 
 
 @dataclass(frozen=True)

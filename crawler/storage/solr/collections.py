@@ -45,6 +45,17 @@ class Solr:
     def collections(self) -> list[str]:
         return sorted(self._look("LIST")["collections"])
 
+    def is_outdated(self, collection: str) -> bool:
+        """Whether it was made with another configset than today's."""
+        from crawler.storage.solr.configset import configset
+
+        cluster = self._look("CLUSTERSTATUS", collection=collection)["cluster"]
+        return bool(cluster["collections"][collection].get("configName") != configset().name)
+
+    def declared_fields(self, collection: str) -> set[str]:
+        reply = self._session.get(f"{self._address(collection)}/schema/fields", timeout=_LOOK_SECONDS)
+        return {field["name"] for field in self._session.decode(reply.content)["fields"]}
+
     def create(self, collection: str) -> None:
         """Return once the collection exists and takes writes, whoever made it."""
         for attempt in range(1, _CREATE_ATTEMPTS + 1):

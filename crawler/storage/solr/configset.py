@@ -9,6 +9,7 @@ from pathlib import Path
 
 import jinja2
 
+from crawler.config.fields import FIELDS
 from crawler.storage.solr.folding import mapping_file
 
 _FILES = Path(__file__).with_name("conf")
@@ -24,7 +25,8 @@ class Configset:
 @cache
 def configset() -> Configset:
     files = {path.name: path.read_text(encoding="utf-8") for path in _FILES.glob("[a-z]*")}
-    files["schema.xml"] = jinja2.Template(files.pop("schema.xml.j2")).render()
+    for name in ("schema.xml", "solrconfig.xml"):
+        files[name] = jinja2.Template(files.pop(f"{name}.j2"), trim_blocks=True).render(fields=FIELDS)
     files["folding.txt"] = mapping_file()
     digest, archive = hashlib.sha256(), io.BytesIO()
     with zipfile.ZipFile(archive, "w") as zipped:

@@ -11,20 +11,12 @@ from typing import Any, Literal
 
 from crawler.config.clock import iso
 from crawler.config.errors import FreshcrawlError, UsageError
+from crawler.config.fields import FACETS, PUBLISHED
 from crawler.config.home import Home
 from crawler.config.regions import region_codes
 from crawler.storage.solr.collections import ALL_REGIONS, Solr, SolrError, region_alias
 
 Sort = Literal["relevance", "date", "salary"]
-
-FIELDS = (
-    *("id", "url", "region", "site", "title", "company", "description"),
-    *("location", "location_code", "location_path", "location_names", "remote"),
-    *("category", "category_code", "category_path", "employment_type", "education", "experience_years"),
-    *("salary", "salary_min", "salary_max", "salary_currency", "salary_period", "salary_yearly"),
-    *("posted_at", "valid_through", "first_seen", "fetched_at", "anchors", "duplicates"),
-)
-"""A document's own fields, in the order shown. Any other is an extra field."""
 
 MAX_CHARACTERS = 1000
 MAX_WORDS = 100
@@ -35,7 +27,6 @@ _ORDERS = {
     "date": "_date_ desc, id asc",
     "salary": "salary_yearly desc, _date_ desc, id asc",
 }
-_FACETS = {"region": "region", "site": "site", "location": "location_path", "category": "category_path"}
 _FACET_VALUES = 100
 # Chinese has no spaces, so "Java工程师" is two words.
 _WORD = re.compile(r"[\u3400-\u9fff\U00020000-\U0003ffff]+|[^\s\u3400-\u9fff\U00020000-\U0003ffff]+")
@@ -64,7 +55,7 @@ class Query:
 class Results:
     total: int = 0
     docs: list[dict[str, Any]] = field(default_factory=list)
-    facets: dict[str, dict[str, int]] = field(default_factory=lambda: {name: {} for name in _FACETS})
+    facets: dict[str, dict[str, int]] = field(default_factory=lambda: {name: {} for name in FACETS})
     """For region, site, location and category: value to count, largest first."""
 
 
@@ -82,7 +73,7 @@ def search(solr_url: str, query: Query) -> Results:
     return Results(
         total=reply["response"]["numFound"],
         docs=[_public(doc) for doc in reply["response"]["docs"]],
-        facets={name: counts[source] for name, source in _FACETS.items()},
+        facets={name: counts[source] for name, source in FACETS.items()},
     )
 
 
@@ -123,7 +114,7 @@ def _params(query: Query) -> dict[str, Any]:
         # Each region then sends whole documents at once, which saves a round unless the page is a deep one.
         "distrib.singlePass": "true" if query.offset + query.limit <= 100 else "false",
         "facet": "true",
-        "facet.field": list(_FACETS.values()),
+        "facet.field": list(FACETS.values()),
         "facet.limit": _FACET_VALUES,
         "facet.mincount": 1,
         "json.nl": "map",
@@ -159,5 +150,5 @@ def _escape(text: str) -> str:
 
 
 def _public(doc: Mapping[str, Any]) -> dict[str, Any]:
-    names = [name for name in FIELDS if name in doc] + sorted(doc.keys() - {*FIELDS, "_version_", "_revision_"})
+    names = [name for name in PUBLISHED if name in doc] + sorted(doc.keys() - {*PUBLISHED, "_version_", "_revision_"})
     return {name: int(v) if isinstance(v := doc[name], float) and v.is_integer() else v for name in names}

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from crawler.authoring.preview import Readers, run_preview
+from crawler.authoring.preview import run_preview
 from crawler.authoring.saved import save
 from crawler.cli.main import main
 from crawler.extraction.records import Page
@@ -73,7 +73,7 @@ def test_check_reports_every_kind_of_file(freshcrawl, project):
 def test_check_tests_a_definition_against_its_saved_pages(freshcrawl, project):
     definition = START + "linkpage: false\nfrontpage:\n  items: li\n  fields: {title: a}"
     site = project.site(definition)
-    save(site, run_preview(site, lambda request: Page(request.url, b"<li><a href=/1>Welder</a>"), Readers(), 1))
+    save(site, run_preview(site, lambda request: Page(request.url, b"<li><a href=/1>Welder</a>"), 1))
     assert freshcrawl("check") == (0, "hk: ok, 1 site\n", "")
     project.site(definition.replace("title: a", "title: b"))
     code, _, errors = freshcrawl("check")

@@ -1,0 +1,120 @@
+"""Records in Postgres what a region's files say. It changes no ad: see lifecycle/on_site_change.py."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
+
+from crawler.config import clock
+from crawler.config.errors import BrokenFile, FreshcrawlError, describe_faults
+from crawler.config.home import Home
+from crawler.config.region import Region
+from crawler.config.regions import load_region
+from crawler.config.site import Site
+from crawler.config.urls import host_of
+from crawler.storage import sites
+from crawler.storage.db import Database, as_json
+from crawler.storage.hosts import use_hosts
+from crawler.storage.keys import digest, request_key
+from crawler.storage.migrations import open_database
+from crawler.storage.sites import Definition, Fault, SiteRow, Start
+
+MISSING = "its file is missing. Restore it, or remove the ads with `freshcrawl forget`"
+
+
+def read_region(home: Home, code: str) -> Region:
+    """A broken region.yaml is recorded for the dashboard before it is raised."""
+    try:
+        return load_region(home, code)
+    except BrokenFile as broken:
+        with suppress(FreshcrawlError), open_database(home.db_url) as db:
+            register_fault(db, Region(code, home.regions / code), str(broken), clock.now())
+        raise
+
+
+def register_fault(db: Database, region: Region, problem: str, now: datetime) -> None:
+    """For a region that cannot run."""
+    stored = sites.region(db, region.code)
+    if stored is None or stored.file_problem != problem:
+        with db.writing(region.code) as tx:
+            sites.save_broken_region(tx, region, problem, now)
+
+
+def register_missing(db: Database, region: Region, now: datetime) -> None:
+    """For a region whose folder is gone. One that only a report ever saw leaves no trace."""
+    if not sites.drop_undefined_region(db, region.code):
+        register_fault(db, region, f"the folder {region.folder} is missing", now)
+
+
+def notice(db: Database, region: Region, now: datetime) -> None:
+    """Starts the staleness clock of each site that has no row, and leaves the others as they are."""
+    rows = sites.of_region(db, region.code)
+    if new := [_definition(site) for name, site in region.sites.items() if name not in rows]:
+        with db.writing(region.code) as tx:
+            sites.notice(tx, region, new, now)
+
+
+def register(db: Database, region: Region, now: datetime, *, pace: bool = True) -> dict[str, int]:
+    """Returns the id of each site that has a row, by name. Writes nothing while the files are unchanged.
+
+    Without `pace`, the hosts are left as they are.
+    """
+    stored, rows = sites.region(db, region.code), sites.of_region(db, region.code)
+    same = stored and (stored.freshness, stored.every, stored.file_problem) == (region.freshness, region.every, None)
+    changed = [one for one in map(_definition, region.sites.values()) if _differs(rows.get(one.name), one)]
+    faults = _faults(region, rows)
+    if same and not changed and not faults:
+        return {name: row.id for name, row in rows.items()}
+    with db.writing(region.code) as tx:
+        sites.save_region(tx, region, now)
+        sites.save_faults(tx, region.code, faults, now)
+        sites.drop_undefined(tx, (rows[fault.name].id for fault in faults if fault.missing))
+        saved = {key: region.sites[name] for name, key in sites.save(tx, region.code, changed, now).items()}
+        sites.save_lists(tx, saved, [start for key, site in saved.items() for start in _lists(key, site)])
+        if pace:
+            sites.unpace(tx, saved)
+            use_hosts(tx, ((key, host_of(start.url)) for key, site in saved.items() for start in site.starts))
+        return sites.ids(tx, region.code)
+
+
+def _differs(row: SiteRow | None, definition: Definition) -> bool:
+    return row is None or bool(row.file_problem) or row.definition != definition.definition
+
+
+def _faults(region: Region, rows: Mapping[str, SiteRow]) -> list[Fault]:
+    """Those that are not on record."""
+    problems = dict.fromkeys(rows.keys() - region.sites.keys(), MISSING)
+    problems |= {name: describe_faults(its) for name, its in region.broken_sites.items() if name not in region.sites}
+    return [
+        Fault(name, problem, missing=name not in region.broken_sites)
+        for name, problem in sorted(problems.items())
+        if name not in rows or rows[name].file_problem != problem
+    ]
+
+
+def _lists(site_id: int, site: Site) -> list[Start]:
+    starts = () if site.is_link_crawl else site.starts
+    return [Start(site_id, request_key(site, start), site.secrets.hide(start.url)) for start in starts]
+
+
+def definition_digest(site: Site) -> str:
+    """Of the settings that decide what is requested."""
+    facts = (
+        [request_key(site, start) for start in site.starts],
+        [sorted(site.origins.exact), sorted(site.origins.domains), site.urls.fingerprint, site.urls.broken],
+        [site.is_link_crawl, not site.has_detail_pages, site.depth, site.enabled, site.priority, site.connections],
+        [site.delay.total_seconds(), site.recheck.total_seconds(), site.max_size, site.allow_private],
+    )
+    return f"{digest(as_json(facts).encode()):x}"
+
+
+def _definition(site: Site) -> Definition:
+    return Definition(
+        site.name,
+        "links" if site.is_link_crawl else "board",
+        site.enabled,
+        site.priority,
+        site.delay.total_seconds(),
+        site.connections,
+        definition_digest(site),
+        site.urls.fingerprint,
+    )

@@ -1,0 +1,24 @@
+"""Picks the class that reads a site. No other module asks which kind a site has."""
+
+from crawler.config.site import Site
+from crawler.sources.feed import Feed
+from crawler.sources.harvest import HarvestList, HarvestPages
+from crawler.sources.paged_list import PagedList
+from crawler.sources.pages import AdPages
+from crawler.sources.sitemap import Sitemap
+from crawler.sources.source import Checkpoint, Source
+
+KINDS: dict[str, type[Source]] = {"list": PagedList, "sitemap": Sitemap, "feed": Feed, "harvest": HarvestList}
+"""By the `kind` of a site's frontpage."""
+
+
+def source_of(site: Site, region: str = "", checkpoint: Checkpoint = tuple) -> Source:
+    """For a board. The region's code goes into the keys of its ads."""
+    assert site.frontpage
+    kind = "harvest" if site.frontpage.harvest else site.frontpage.kind
+    return KINDS[kind](site, pages_of(site), region, checkpoint)
+
+
+def pages_of(site: Site) -> AdPages:
+    """For a board's detail pages, and for the pages of a link crawl."""
+    return HarvestPages(site) if site.linkpage and site.linkpage.harvest else AdPages(site)

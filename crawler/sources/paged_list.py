@@ -1,0 +1,68 @@
+"""A list in HTML or JSON, with one request for each page."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from crawler.config import clock
+from crawler.config.request import Request
+from crawler.config.site import Frontpage, Paging
+from crawler.extraction.lists import links_to, read_list
+from crawler.extraction.records import Cursor, Entry, ListPage, Page
+from crawler.fetching.results import FetchFailed
+from crawler.sources.pages import Get
+from crawler.sources.source import ScannedPage, Source, Trouble
+from crawler.storage.lists import Scan
+from crawler.storage.warc import Capture
+
+if TYPE_CHECKING:
+    from crawler.fetching.fetcher import Fetcher
+
+_NO_SUCH_PAGE = (404, 410)
+_OUT_OF_RANGE = (400, 416, 422)
+"""Past a list's end, but also past the most that an API will give of a longer one."""
+
+
+class PagedList(Source):
+    @property
+    def _front(self) -> Frontpage:
+        assert self.site.frontpage
+        return self.site.frontpage
+
+    async def read(self, fetcher: "Fetcher", scan: Scan, depth: int, deadline: float) -> ScannedPage:
+        try:
+            page = (await fetcher.get(self.site, scan.cursor.request, deadline)).page
+        except FetchFailed as failure:
+            return ScannedPage(trouble=Trouble(failure.kind, str(failure)))
+        captures = (Capture(page, clock.now(), self.site.name, {"kind": "list"}),)
+        return replace(self._judge(scan, page), captures=captures)
+
+    def _judge(self, scan: Scan, page: Page) -> ScannedPage:
+        paging = self._front.next.kind if scan.pages and isinstance(self._front.next, Paging) else None
+        if paging in ("page", "offset") and page.status in _NO_SUCH_PAGE + _OUT_OF_RANGE:
+            return ScannedPage(end="end" if page.status in _NO_SUCH_PAGE or scan.total is not None else "unproven")
+        if page.status >= 300:
+            return ScannedPage(trouble=Trouble.of_status(page.status))
+        found = read_list(self.site, scan.cursor, page)
+        if found.rowless and scan.pages:
+            return ScannedPage(end="end" if paging else "unproven")
+        scanned = self.scanned(replace(found, problem=found.problem and self.site.secrets.hide(found.problem)))
+        if scanned.trouble or scanned.next:
+            return scanned
+        return replace(scanned, end="end" if self.proves_absence else "unproven")
+
+    def read_with(self, get: Get, cursor: Cursor) -> ListPage:
+        return read_list(self.site, cursor, get(cursor.request))
+
+    def replay(self, captures: Sequence[Capture]) -> Iterator[Entry]:
+        site = replace(self.site, frontpage=replace(self._front, next=()))  # paging needs the request, not stored
+        for capture in captures:
+            yield from read_list(site, Cursor(Request(capture.page.url)), capture.page).entries
+
+    def check_first_page(self, page: ScannedPage, page_two: str | None) -> ScannedPage:
+        """A `next` selector that broke makes page 1 look like the whole list, which would close all other ads."""
+        site, by_link = self.site, self._front.next and not isinstance(self._front.next, Paging)
+        if by_link and page_two and page.end and links_to(site, page.captures[-1].page, site.secrets.reveal(page_two)):
+            message = "the `next` selector matches nothing, though the page still links to page 2"
+            return replace(page, end=None, trouble=Trouble("broken", message))
+        return page

@@ -1,0 +1,128 @@
+"""`Source`: the one interface through which a step reads a site's ads."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from crawler.config.site import Site
+from crawler.extraction.records import Cursor, Entry, ListPage
+from crawler.sources.pages import AdPages, Get
+from crawler.storage.db import as_ids
+from crawler.storage.keys import address, digest, id_key, url_key
+from crawler.storage.lists import Scan
+from crawler.storage.warc import Capture
+
+if TYPE_CHECKING:
+    from crawler.fetching.fetcher import Fetcher
+
+End = Literal["end", "unproven", "depth"]
+"""`unproven`: there is no way on, but nothing shows that the list really ends here."""
+Checkpoint = Callable[[], Iterable[Capture]]
+"""Loads what `Source.checkpoint` last gave for a list."""
+
+
+@dataclass(frozen=True, slots=True)
+class KeyedEntry:
+    key: int
+    url_key: int
+    url: str
+    entry: Entry
+
+
+@dataclass(frozen=True)
+class Trouble:
+    kind: str
+    """blocked, broken, http, or the kind of a FetchFailed."""
+    message: str
+
+    @classmethod
+    def of_status(cls, status: int) -> "Trouble":
+        return cls("blocked" if status in (401, 403, 429) else "http", f"HTTP {status}")
+
+
+@dataclass(frozen=True)
+class ScannedPage:
+    """As much of a list as is stored in one go. With trouble it may still hold ads, and with an end it has no next."""
+
+    ads: tuple[KeyedEntry, ...] = ()
+    next: Cursor | None = None
+    end: End | None = None
+    total: int | None = None
+    trouble: Trouble | None = None
+    captures: tuple[Capture, ...] = ()
+    """What `Source.replay` needs to give these ads again."""
+    skipped: Trouble | None = None
+    """Trouble that the scan can pass: one sitemap of an index."""
+    may_repeat: bool = False
+
+    @cached_property
+    def keys(self) -> set[int]:
+        return {ad.key for ad in self.ads}
+
+    @cached_property
+    def signature(self) -> int | None:
+        """Equal for a page that the board repeats past the list's end."""
+        return digest(as_ids(sorted(self.keys)).encode()) if self.ads and not self.may_repeat else None
+
+
+class Source(ABC):
+    """One kind of list. kinds.py picks the class for a site.
+
+    A scan makes an instance for each start URL and step, and calls `read` until a page has an end. The cursor of each
+    page is stored with its ads, so a kill or the end of the time box loses nothing. A source decides what a page is:
+    a response, a run of a program, or so many rows of a stream that it keeps open.
+    """
+
+    proves_absence: ClassVar[bool] = True
+    """Whether an ad that is not listed by the list's end is no longer offered."""
+    cumulative: ClassVar[bool] = False
+    """Whether each page holds the ads of the pages before it as well."""
+
+    def __init__(self, site: Site, pages: AdPages, region: str = "", checkpoint: Checkpoint = tuple) -> None:
+        self.site = site
+        self.pages = pages
+        """How an ad's own page is read."""
+        self._region = region
+        self._checkpoint = checkpoint
+
+    @abstractmethod
+    async def read(self, fetcher: "Fetcher", scan: Scan, depth: int, deadline: float) -> ScannedPage:
+        """The page at the scan's cursor. It leaves the scan as it is, and raises Postponed if the page has to wait."""
+
+    @abstractmethod
+    def read_with(self, get: Get, cursor: Cursor) -> ListPage:
+        """The same page through a plain function, for previews and saved pages."""
+
+    @abstractmethod
+    def replay(self, captures: Sequence[Capture]) -> Iterator[Entry]:
+        """The entries of a stored page under today's definition, with no request."""
+
+    def check_first_page(self, page: ScannedPage, page_two: str | None) -> ScannedPage:
+        """A chance to doubt a first page that ends the list, given where it led last time."""
+        return page
+
+    def has_begun(self, since: datetime) -> bool:
+        """Whether a scan that began then is part of the way through a page that was postponed."""
+        return False
+
+    def checkpoint(self, scans: Sequence[datetime], *, postponed: bool) -> tuple[Capture, ...] | None:
+        """What the scans that began at these moments need besides their cursors. None leaves what is stored."""
+        return None
+
+    def keyed(self, entries: Iterable[Entry]) -> tuple[KeyedEntry, ...]:
+        """Each ad once, in page order."""
+        found: dict[int, KeyedEntry] = {}
+        for entry in entries:
+            if url := address(self.site, entry.link):
+                by_url = url_key(self._region, self.site, url)
+                key = id_key(self._region, self.site, entry.id) if entry.id else by_url
+                found.setdefault(key, KeyedEntry(key, by_url, url, entry))
+        return tuple(found.values())
+
+    def scanned(self, found: ListPage) -> ScannedPage:
+        if found.outcome in ("blocked", "broken"):
+            return ScannedPage(trouble=Trouble(found.outcome, found.problem or found.outcome))
+        return ScannedPage(self.keyed(found.entries), found.next, total=found.total)
