@@ -1,6 +1,5 @@
 """Readers of single values: durations, sizes, numbers and names."""
 
-import codecs
 import re
 import unicodedata
 from collections.abc import Callable
@@ -24,8 +23,6 @@ _SECONDS = {
 _AMOUNT = r"(\d{1,12}(?:\.\d+)?|\.\d+) ?([a-z]+) ?"
 _MAX_DURATION = timedelta(days=36500)
 _BYTES = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30}
-# As browsers do, read these labels as the wider encodings that pages really use.
-_WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "big5hkscs", "iso8859-1": "cp1252", "ascii": "cp1252"}
 
 
 def text(reader: Reader, node: Node, key: str) -> str:
@@ -126,31 +123,23 @@ def country(reader: Reader, node: Node, key: str) -> str:
 
 
 def encoding(reader: Reader, node: Node, key: str) -> str:
-    """A label that browsers know."""
-    import webencodings
+    """A label that browsers know, or Python's name for such an encoding."""
+    from w3lib.encoding import resolve_encoding
 
     label = _folded(reader, node, key)
-    try:
-        labels = [label, codecs.lookup(label).name.replace("_", "-")]
-    except (LookupError, ValueError):
-        labels = [label]
-    labels += [
-        {"cp950": "big5", "big5hkscs": "big5-hkscs", "cp932": "shift_jis", "cp949": "euc-kr"}.get(labels[-1], "")
-    ]
-    for candidate in labels:
-        if (found := webencodings.lookup(candidate)) and found.name not in ("replacement", "x-user-defined"):
-            return candidate
-    raise _wrong(node, key, "the name of an encoding, such as utf-8, gbk or big5")
+    if resolve_encoding(label) in (None, "replacement", "x-user-defined"):
+        raise _wrong(node, key, "the name of an encoding, such as utf-8, gbk or big5")
+    return label
 
 
 def query_codec(label: str | None) -> str:
     """The Python codec in which a browser would send a query from a page with this encoding."""
     if label is None:
         return "utf-8"
-    import webencodings
+    from w3lib.encoding import resolve_encoding
 
-    name: str = webencodings.lookup(label).codec_info.name
-    return "utf-8" if name.startswith("utf") else _WIDER.get(name, name)
+    name = resolve_encoding(label) or "utf-8"
+    return "utf-8" if name.startswith("utf") else "gb18030" if name == "gbk" else name
 
 
 @dataclass(frozen=True)

@@ -1,34 +1,23 @@
-"""Bytes to text, in a browser's order: BOM, header, meta, then detection."""
+"""Bytes to text, in a browser's order: BOM, header, meta, then detection. A label that the bytes belie is skipped."""
 
-import codecs
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import islice
+
+from w3lib.encoding import (
+    html_body_declared_encoding,
+    http_content_type_encoding,
+    read_bom,
+    resolve_encoding,
+    to_unicode,
+)
 
 from crawler.extraction.records import Page
 
-_BOMS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
-# Browsers read each of these labels as its superset.
-_SUPERSETS = {"gbk": "gb18030", "gb2312": "gb18030", "big5": "big5hkscs", "shift_jis": "cp932", "euc_kr": "cp949"}
-_CHARSET = re.compile(r"charset\s*+=\s*+[\"']?\s*+([\w:.-]+)", re.I)
-_XML_DECLARATION = re.compile(rb"\s*<\?xml[^>]{0,200}?encoding\s*=\s*[\"']([\w:.-]+)")
-_META = re.compile(rb"<!--.*?(?:-->|\Z)|<script\b.*?(?:</script|\Z)|<meta[\s/]([^<>]*)", re.I | re.S)
 _WIDE = re.compile("[\u0800-\uffff]{2}")
-_SAMPLE = 64 * 1024
-
-
-def _replace(error: UnicodeError) -> tuple[str, int]:
-    """Supply the characters that browsers know and Python's Chinese codecs lack."""
-    assert isinstance(error, UnicodeDecodeError)
-    pair = error.object[error.start : error.start + 2]
-    if error.encoding == "gb18030" and pair[0] == 0x80:
-        return "€", error.start + 1
-    if error.encoding == "big5hkscs" and (known := pair.decode("cp950", "ignore")) > "\x7f":
-        return known, error.start + 2
-    return "\ufffd", error.end
-
-
-codecs.register_error("freshcrawl.browser", _replace)
+_PASSAGE = re.compile(rb'[\x80-\xff][^<"\n]*')
+_PASSAGES = 50
+_NO_TEXT = (None, "replacement", "x-user-defined")
 
 
 def decode(page: Page, override: str | None = None) -> str:
@@ -38,88 +27,53 @@ def decode(page: Page, override: str | None = None) -> str:
 
 def decode_with_name(page: Page, override: str | None = None) -> tuple[str, str]:
     """The page's text, and the Python name of the encoding that it was in."""
-    body = page.body
-    for bom, name in _BOMS:
-        if body.startswith(bom):
-            return body[len(bom) :].decode(name, "replace"), name
-    if override and (forced := _codec(override)):
-        return _decode(body, forced), forced
-    as_utf8 = body.decode("utf-8", "replace")
-    valid = "\ufffd" not in as_utf8 or as_utf8.count("\ufffd") == body.count(b"\xef\xbf\xbd")
-    for name in _declared(page):
-        if name == "utf-8":
+    name, mark = read_bom(page.body)
+    body = page.body.removeprefix(mark or b"")
+    if not (name := name or (override and resolve_encoding(override))):
+        as_utf8 = body.decode("utf-8", "replace")
+        if (name := _believable(page, as_utf8) or _detect(body)) == "utf-8":
+            return as_utf8, name
+    # Links are encoded by this name, and Python's gbk cannot write all that a browser reads under that label.
+    return to_unicode(body, name), "gb18030" if name == "gbk" else name
+
+
+def _believable(page: Page, as_utf8: str) -> str | None:
+    """The first label that the bytes bear out. Servers often add a default one, and templates keep an old one."""
+    valid = "\ufffd" not in as_utf8 or as_utf8.count("\ufffd") == page.body.count("\ufffd".encode())
+    for label in _labels(page):
+        if label == "utf-8":
             if valid or _mostly_utf8(as_utf8):
-                return as_utf8, name
-        elif valid and _mislabelled(body, as_utf8, name):
-            return as_utf8, "utf-8"
-        else:
-            return _decode(body, name), name
-    if body[:2] in (b"<\x00", b"\x00<"):
-        name = "utf-16-le" if body[0] else "utf-16-be"
-    elif valid or _mostly_utf8(as_utf8):
-        return as_utf8, "utf-8"
-    else:
-        name = _detect(body)
-    return _decode(body, name), name
-
-
-def _decode(body: bytes, name: str) -> str:
-    return body.decode(name, "freshcrawl.browser" if name in ("gb18030", "big5hkscs") else "replace")
-
-
-@lru_cache(maxsize=256)
-def _codec(label: str) -> str | None:
-    if label.lower() in ("utf-8", "utf8"):
-        return "utf-8"
-    import webencodings
-
-    known = webencodings.lookup(label)
-    try:
-        name = codecs.lookup(known.codec_info.name if known else label).name
-    except LookupError:
-        return None
-    if known or re.match(r"cp\d|big5|gb|euc|shift|iso|mac|utf-(8$|16|32)", name):
-        return _SUPERSETS.get(name, name)
+                return label
+        elif label not in _NO_TEXT:
+            return "utf-8" if valid and _mislabelled(page.body, as_utf8, label) else label
     return None
 
 
-def _declared(page: Page) -> Iterator[str]:
-    if (found := _CHARSET.search(page.header("Content-Type") or "")) and (name := _codec(found[1])):
-        yield name
-    for label in _labels_within(page.body):
-        if name := _codec(label):
-            # A label that could be read as ASCII is not in UTF-16, whatever it says.
-            yield "utf-8" if name.startswith(("utf-16", "utf-32")) else name
-            return
-
-
-def _labels_within(body: bytes) -> Iterator[str]:
-    if body[:64].lstrip().startswith((b"{", b"[")):
-        return
-    for meta in _META.finditer(body, 0, _SAMPLE):
-        attributes = (meta[1] or b"").decode("latin-1").lower()
-        if (found := _CHARSET.search(attributes)) and ("http-equiv" in attributes or "content" not in attributes):
-            yield found[1]
-    if declaration := _XML_DECLARATION.match(body):
-        yield declaration[1].decode()
+def _labels(page: Page) -> Iterator[str | None]:
+    yield http_content_type_encoding(page.header("Content-Type"))
+    if not page.body[:64].lstrip().startswith((b"{", b"[")):  # a meta tag in JSON belongs to some ad's text
+        yield html_body_declared_encoding(page.body)
+    if b"\0" not in page.body[:2]:  # UTF-16 of Latin letters is valid UTF-8 too
+        yield "utf-8"
 
 
 def _mostly_utf8(text: str) -> bool:
     """True for UTF-8 with a few damaged bytes; text in another encoding fails in most places."""
-    damaged = text.count("\ufffd")
-    return damaged * 3 <= len(text) - len(text.encode("ascii", "ignore"))
+    return text.count("\ufffd") * 3 <= len(text) - len(text.encode("ascii", "ignore"))
 
 
-def _mislabelled(body: bytes, as_utf8: str, declared: str) -> bool:
+def _mislabelled(body: bytes, as_utf8: str, label: str) -> bool:
     """Whether valid UTF-8 is more than chance, which a few GBK or Big5 characters can be."""
-    if as_utf8.isascii() or declared.startswith(("utf-16", "utf-32")):
+    if as_utf8.isascii() or label.startswith("utf-16"):
         return False
-    return declared == "cp1252" or bool(_WIDE.search(as_utf8)) or "\ufffd" in _decode(body, declared)
+    return label == "cp1252" or bool(_WIDE.search(as_utf8)) or "\ufffd" in to_unicode(body, label)
 
 
 def _detect(body: bytes) -> str:
-    import cchardet
+    import chardet
 
-    first = re.search(rb"[\x80-\xff]", body)
-    start = max(first.start() - 64, 0) if first else 0
-    return _codec(cchardet.detect(body[start : start + _SAMPLE])["encoding"] or "") or "cp1252"
+    # Markup would outvote the text, so it is left out, except in UTF-16, which chardet tells by the markup's NULs.
+    passages = (found[0] for found in islice(_PASSAGE.finditer(body), _PASSAGES))
+    sample = body if b"\0" in body[:2] else b" ".join(passages)
+    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
+    return resolve_encoding(found or "") or "cp1252"

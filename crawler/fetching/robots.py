@@ -9,6 +9,7 @@ from datetime import timedelta
 from functools import cache
 
 from protego import Protego
+from w3lib.encoding import html_to_unicode
 
 from crawler.config import clock
 from crawler.config.site import Site
@@ -84,9 +85,8 @@ class Rules:
 def _text(page: Page) -> str:
     if page.status >= 300:
         return ""
-    body = page.body[:MAX_BYTES]
-    encoding = "utf-16" if body.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    text = body.decode(encoding, errors="replace").replace("\0", "")
+    # The RFC says UTF-8, whatever the header says. Only a byte order mark outranks that.
+    text = html_to_unicode("charset=utf-8", page.body[:MAX_BYTES])[1].replace("\0", "")
     # Cut short, "Allow: /jobs" would become "Allow: /".
     return text[: max(text.rfind("\n"), text.rfind("\r")) + 1] if len(page.body) > MAX_BYTES else text
 

@@ -1,12 +1,10 @@
 """`freshcrawl classify`: what the classifier makes of raw fields."""
 
+import io
 import json
 import re
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +12,7 @@ import typer
 
 from crawler.cli.moments import read_moment
 from crawler.config import clock
-from crawler.config.errors import BrokenFile, Problem, UsageError
+from crawler.config.errors import Problem, UsageError
 from crawler.config.home import Home
 
 _STDIN = Path("<stdin>")
@@ -63,18 +61,11 @@ def command(
 
 
 def _input_lines() -> Iterator[str]:
-    """By way of a file, because telling GBK from UTF-8 can take the whole input."""
-    from crawler.config.textfile import read_lines
+    from crawler.config.textfile import lines_of
 
     if sys.stdin.isatty():
         print(f"Type one ad a line, as in {_EXAMPLE}, then Ctrl-D.", file=sys.stderr)
-    with tempfile.NamedTemporaryFile() as spool:
-        shutil.copyfileobj(sys.stdin.buffer, spool)
-        spool.flush()
-        try:
-            yield from read_lines(Path(spool.name))
-        except BrokenFile as error:
-            raise BrokenFile(replace(problem, file=_STDIN) for problem in error.problems) from None
+    return lines_of(io.BytesIO(sys.stdin.buffer.read()), _STDIN)
 
 
 def _ads(lines: Iterator[str]) -> Iterator[dict[str, Any] | Problem]:

@@ -1,9 +1,12 @@
 """Text files, seed lists and the env file, as people save them."""
 
+import subprocess
+import sys
 from datetime import timedelta
 
 import pytest
 
+from crawler.config.envfile import read_env
 from crawler.config.errors import BrokenFile, Problem
 from crawler.config.home import DEFAULT_DEMO_PORT
 from crawler.config.seeds import Seed, read_seeds, seed_files
@@ -11,6 +14,8 @@ from crawler.config.textfile import MAX_LINE_LENGTH, read_lines, read_text
 
 TRADITIONAL = ["香港", "中環", "地點", "薪金：", "九龍灣", "軟件工程師", "深水埗", "已截止申請", "職位"]
 SIMPLIFIED = ["北京", "上海", "职位", "薪资", "浦东新区", "软件工程师", "该职位已下线", "成都", "闵行"]
+# Alone in a file, these bytes of GBK pass for UTF-8 or Windows-1252.
+TOO_SHORT_FOR_GBK = ["职位", "職位", "九龍灣"]
 WESTERN = ["Café", "Zürich – €50", "it’s “new”", "£5 at 20°C", "Größe", "ação"]
 
 
@@ -18,8 +23,9 @@ WESTERN = ["Café", "Zürich – €50", "it’s “new”", "£5 at 20°C", "Gr
     ("encoding", "samples"),
     [
         *((name, ["中環 é"]) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")),
-        ("utf-8", [*WESTERN, "Москва", "Αθήνα", "Łódź", "תל אביב"]),
-        ("gbk", SIMPLIFIED + TRADITIONAL),
+        ("utf-8", [*WESTERN, "Kāʻanapali", "Москва", "Αθήνα", "Łódź", "תל אביב"]),
+        ("gbk", [word for word in SIMPLIFIED + TRADITIONAL if word not in TOO_SHORT_FOR_GBK]),
+        ("gbk", [f"香港{word}" for word in TOO_SHORT_FOR_GBK]),
         ("big5hkscs", TRADITIONAL),
         ("cp1252", WESTERN),
     ],
@@ -30,6 +36,21 @@ def test_any_encoding_and_line_ending_reads_alike(project, encoding, samples, en
         file = project.write("file", f"name: {sample}{ending}x: 1{ending}".encode(encoding))
         assert read_text(file) == f"name: {sample}\nx: 1\n"
         assert list(read_lines(file)) == [f"name: {sample}", "x: 1"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "big5hkscs", "utf-16"])
+def test_the_first_chinese_line_may_come_megabytes_in(project, encoding):
+    lines = [*(f"http://a.hk/jobs/{number}" for number in range(150_000)), "http://a.hk/軟件工程師"]
+    file = project.write("file", "\n".join(lines).encode(encoding))
+    assert list(read_lines(file)) == read_text(file).split("\n") == lines
+
+
+def test_a_file_of_plain_ascii_does_not_load_the_detector(project):
+    script = (
+        "import pathlib, sys; from crawler.config.textfile import read_text;"
+        "print(read_text(pathlib.Path(sys.argv[1])), 'chardet' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, project.write("file", "a")], text=True) == "a False\n"
 
 
 @pytest.mark.parametrize(
@@ -61,19 +82,19 @@ def test_seed_lists_as_people_write_them(project):
         '"http://a.hk/1"',
         "http://a.hk/2  # main",
         "${BOARD}/3\tnutch.fetchInterval.fixed=5",
-        "HTTP://a.hk/职位",
+        "HTTP://a.hk/招聘",
     ]
     seeds = list(read_seeds(project.write("seeds", "\r\n".join(lines).encode("gbk"))))
-    assert [seed.url for seed in seeds] == ["http://a.hk/1", "http://a.hk/2", "${BOARD}/3", "HTTP://a.hk/职位"]
+    assert [seed.url for seed in seeds] == ["http://a.hk/1", "http://a.hk/2", "${BOARD}/3", "HTTP://a.hk/招聘"]
     assert (seeds[2].fixed, seeds[2].interval) == (True, timedelta(seconds=5))
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
 @pytest.mark.parametrize("encoding", ["gbk", "utf-16"])
 def test_a_spreadsheets_empty_cells_are_no_part_of_a_seed(project, separator, encoding):
-    text = "url||\r\nhttp://a.hk/职位||\r\n||\r\nhttp://b.hk/|nutch.score=2|\r\n".replace("|", separator)
+    text = "url||\r\nhttp://a.hk/招聘||\r\n||\r\nhttp://b.hk/|nutch.score=2|\r\n".replace("|", separator)
     seeds = read_seeds(project.write("seeds", text.encode(encoding)))
-    assert [seed[:2] for seed in seeds] == [("http://a.hk/职位", None), ("http://b.hk/", 2)]
+    assert [seed[:2] for seed in seeds] == [("http://a.hk/招聘", None), ("http://b.hk/", 2)]
 
 
 @pytest.mark.parametrize(
@@ -137,6 +158,36 @@ def test_the_env_file_lies_under_the_environment(project, monkeypatch):
     monkeypatch.setenv("FC_F", "")
     values = [project.home.variables()[f"FC_{letter}"] for letter in "ABCDEF"]
     assert values == ["1", "x # y", 'a"b', "p#q$r", "shell", "file"]
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ("set A=1", "1"),
+        ("A: http://a.hk/?q=1", "http://a.hk/?q=1"),
+        ("A=", ""),
+        ("A= # later", ""),
+        ("A=#1", "#1"),
+        ("A=${HOME}/$USER", "${HOME}/$USER"),
+        ('A="${HOME}"', "${HOME}"),
+        ("A=“it's # here” # why", "it's # here"),
+        ("A=‘x’", "x"),
+        (r"A=C:\new\table", r"C:\new\table"),
+        (r'A="C:\new\table"', r"C:\new\table"),
+        (r"A='\\server\new\'", "\\\\server\\new\\"),
+        (r'A="p\$\"\\q"', r'p$"\q'),
+        ('A="Job Search" <jobs@a.hk> # why', '"Job Search" <jobs@a.hk>'),
+        ("A='tis", "'tis"),
+    ],
+)
+def test_env_lines_as_people_write_them(project, line, value):
+    assert read_env(project.write("env", f"{line}\nB='2'\n")) == ({"A": value, "B": "2"}, [])
+
+
+def test_a_skipped_env_line_is_named_by_its_number(project):
+    values, problems = read_env(project.write("env", "# keys\n\nTOKEN\n\n\nmy key=1\nA=1\n"))
+    assert values == {"A": "1"}
+    assert [(problem.line, problem.warning) for problem in problems] == [(3, True), (6, True)]
 
 
 def test_the_demo_port_is_known_before_and_after_up(project):

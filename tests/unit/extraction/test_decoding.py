@@ -28,6 +28,12 @@ TRADITIONAL = "我們正在招聘軟件工程師，工作地點在香港中環�
         (SIMPLIFIED, "gbk", None, ""),
         (TRADITIONAL, "big5", None, ""),
         (TRADITIONAL, "utf-16-le", None, ""),
+        ("Accountant", "utf-16-be", None, ""),
+        ("Café in Zürich", "utf-8", "iso-8859-1", ""),
+        ("招聘", "gbk", "utf-8", "<meta charset=gbk>"),
+        (SIMPLIFIED, "utf-8", "hz-gb-2312", ""),
+        pytest.param(TRADITIONAL, "big5", None, f"<script>{'let next = page + 1;' * 20_000}</script>", id="late text"),
+        ("東京都の会社でソフトウェアエンジニアを募集しています。", "cp932", None, ""),
     ],
 )
 def test_a_page_decodes_to_what_its_author_wrote(text, encoding, header, head):
@@ -44,8 +50,14 @@ def test_the_sites_encoding_outranks_the_header():
     assert decode(page("招聘".encode("big5"), content_type="text/html; charset=gbk"), "big5") == "招聘"
 
 
+def test_a_meta_tag_inside_json_is_no_label():
+    text = '{"description": "<meta charset=gbk>Café"}'
+    assert decode(page(text.encode(), content_type="application/json")) == text
+
+
 def test_one_damaged_byte_does_not_change_the_encoding():
     assert decode(page(SIMPLIFIED.encode() + b"\xe4")) == SIMPLIFIED + "\ufffd"
+    assert decode(page(b"\xe4 " + SIMPLIFIED.encode())) == "\ufffd " + SIMPLIFIED
     assert decode(page(codecs.BOM_UTF8 + b"a\xffb")) == "a\ufffdb"
 
 
