@@ -69,7 +69,10 @@ def frontpage(reader: Reader, node: Node, folder: Path | None) -> Frontpage:
         node = replace(node, value={"kind": node})
     entries = reader.keys(node, "frontpage", FRONTPAGE_KEYS)
     _lift_entry_keys(entries)
-    values = _values(reader, entries, FRONTPAGE_KEYS, "frontpage", folder)
+    # Read under its own name, so that errors say "url" where the file does.
+    values = _values(reader, entries, FRONTPAGE_KEYS | {"url": FRONTPAGE_KEYS["link"]}, "frontpage", folder)
+    if "url" in values:
+        values["link"] = values.pop("url")
     is_list = values.get("kind", None if "kind" in entries else "list") == "list"
     if is_list and not values.get("items", "items" in entries):
         if not any('"items"?' in problem.message for problem in reader.problems):
@@ -98,10 +101,10 @@ def _lift_entry_keys(entries: dict[str, Node]) -> None:
         key = _ENTRY_KEYS.get(proper_name(name))
         if key is None:
             rest[name] = value
-        elif key in entries:
-            raise value.key_error(f'"{key}" is also on line {entries[key].key_line}. Keep one of them.')
+        elif twin := next((other for other in entries if _ENTRY_KEYS.get(other) == key), None):
+            raise value.key_error(f'"{twin}" is also on line {entries[twin].key_line}. Keep one of them.')
         else:
-            entries[key] = value
+            entries[proper_name(name)] = value
     entries["fields"] = replace(entries["fields"], value=rest)
 
 

@@ -6,6 +6,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
@@ -80,7 +81,9 @@ def cookies(reader: Reader, node: Node, key: str) -> Pairs:
 
 
 def proxy(reader: Reader, node: Node, key: str) -> str | None:
-    url = _Filler(reader, {}).url(node, "utf-8").strip()
+    if any(_names_in(node)) and isinstance(node.value, str):
+        raise node.error(f"{key} is the same for every request, so it takes no {{name}} of vars. ${{NAME}} will do.")
+    url = _Filler(reader, {}).url(node, key, "utf-8").strip()
     if not url:
         return None
     url = url if "://" in url else f"http://{url}"
@@ -98,6 +101,7 @@ def read_starts(reader: Reader, node: Node, site_headers: Node | None, codec: st
     for entry in one_or_many(node):
         with reader.gathering():
             parts = reader.keys(entry, "start", REQUEST_KEYS) if isinstance(entry.value, dict) else {"url": entry}
+            url_key = "url" if isinstance(entry.value, dict) else "start" if entry is node else "an entry of start"
             if "url" not in parts:
                 raise entry.error('an entry of start needs "url".')
             if "json" in parts and "form" in parts:
@@ -109,7 +113,7 @@ def read_starts(reader: Reader, node: Node, site_headers: Node | None, codec: st
                 break
             for values in itertools.product(*(reader.vars[name] for name in names)):
                 filler = _Filler(reader, dict(zip(names, values, strict=True)))
-                requests[request := filler.request(parts, site_headers, codec, render)] = None
+                requests[request := filler.request(parts, url_key, site_headers, codec, render)] = None
                 size += len(request.body) + sum(len(value) for _, value in request.headers)
                 if size > MAX_START_BYTES:
                     raise entry.error(f"the requests of start pass the limit of {MAX_START_BYTES:,} bytes in all.")
@@ -147,6 +151,14 @@ def _basic_login(reader: Reader, url: str, label: str) -> str | None:
     return credentials
 
 
+@contextmanager
+def _writing(node: Node, key: str, codec: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeEncodeError:
+        raise node.error(f"{key} holds a character that {codec} cannot write.") from None
+
+
 @dataclass(frozen=True)
 class _Filler:
     """Fills in ${NAME}, and {name} from one combination of vars."""
@@ -154,23 +166,27 @@ class _Filler:
     reader: Reader
     vars: Mapping[str, Node]
 
-    def request(self, parts: Mapping[str, Node], site_headers: Node | None, codec: str, render: bool) -> Request:
+    def request(
+        self, parts: Mapping[str, Node], url_key: str, site_headers: Node | None, codec: str, render: bool
+    ) -> Request:
+        """`url_key` is what errors call the address."""
         found: list[tuple[str, str]] = []
         body = b""
-        try:
-            as_written = self.url(parts["url"], codec).strip()
-            if "form" in parts:
+        with _writing(parts["url"], url_key, codec):
+            as_written = self.url(parts["url"], url_key, codec).strip()
+        if "form" in parts:
+            with _writing(parts["form"], "form", codec):
                 body = urlencode(self._form(parts["form"], codec), encoding=codec).encode()
-                found.append(("Content-Type", "application/x-www-form-urlencoded"))
-            elif "json" in parts:
+            found.append(("Content-Type", "application/x-www-form-urlencoded"))
+        elif "json" in parts:
+            with _writing(parts["json"], "json", "utf-8"):
                 body = json.dumps(self._json_body(parts["json"]), ensure_ascii=False, separators=(",", ":")).encode()
-                found.append(("Content-Type", "application/json"))
-        except UnicodeEncodeError:
-            raise parts["url"].error(f"the request holds a character that {codec} cannot write.") from None
+            found.append(("Content-Type", "application/json"))
         url = normalise(as_written) if not re.search(r"\shttps?://", as_written) else None
         if url is None:
+            or_list = ", or a list of them" if url_key == "start" else ""
             raise parts["url"].error(
-                f"start takes an http:// or https:// address of up to {MAX_URL_LENGTH:,} characters, or a list of them."
+                f"{url_key} takes an http:// or https:// address of up to {MAX_URL_LENGTH:,} characters{or_list}."
             )
         if render:
             url += "".join(as_written.partition("#")[1:])
@@ -183,14 +199,14 @@ class _Filler:
             method = scalars.Choice(lambda: METHODS)(self.reader, parts["method"], "method")
         return Request(url, method, tuple({name.lower(): (name, value) for name, value in found}.values()), body)
 
-    def url(self, node: Node, codec: str) -> str:
-        template, url, done = written(node, "start"), "", 0
+    def url(self, node: Node, key: str, codec: str) -> str:
+        template, url, done = written(node, key), "", 0
         for slot in _SLOT.finditer(template):
             url += template[done : slot.start()]
             done = slot.end()
             if slot["var"] and slot["var"] not in self.vars:
                 way_out = suggestion(slot["var"], self.reader.vars) if self.reader.vars else "Add it there."
-                raise node.error(f"{slot[0]} is not in vars. {way_out}")
+                raise node.error(f"{key} has {slot[0]}, which is not in vars. {way_out}")
             in_login = re.fullmatch(r"[^/]*//[^/?#]*", url) and re.match(r"[^/?#]*@", _SLOT.sub("", template[done:]))
             value = self._slot(node, slot, secret=bool(in_login or "?" in url))
             if in_login:

@@ -6,10 +6,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from crawler.config.blocks import FRONTPAGE_KEYS, LINKPAGE_KEYS
 from crawler.config.errors import BrokenFile
 from crawler.config.regions import site_from_mapping
 from crawler.config.request import Request
+from crawler.config.rules import RULE_KEYS
 from crawler.config.site import Harvest, Paging, Rule
+from crawler.config.site_file import SITE_KEYS
 
 START = "start: http://a.hk/\n"
 FIELDS = START + "linkpage:\n  fields:\n    "
@@ -172,6 +175,12 @@ FAULTS = [
     ("start: http://a.hk/?q=한\nencoding: big5", 1, "cannot write"),
     ("start: {url: 'http://a.hk/', json: {}, form: {}}", 1, "one body"),
     (f"start: http://a.hk/{{a}}{{b}}\nvars: {{a: &n {list(range(101))}, b: *n}}", 1, "limit of 10,000"),
+    ("start:\n  url: http://a.hk/\n  form: {q: 한}\nencoding: big5", 3, "form holds a character"),
+    ("start:\n- http://a.hk/\n- [http://b.hk/]", 3, "an entry of start takes a single value"),
+    ("start:\n  url: www.a.hk", 2, "url takes an http://"),
+    (START + "proxy: [a, b]", 2, "proxy takes a single value"),
+    (START + "proxy: http://{gate}:3128\nvars: {gate: a}", 2, "takes no {name} of vars"),
+    (START + "frontpage:\n  items: li\n  fields:\n    url: a\n    link: b", 6, '"url" is also on line 5'),
     (START + "vars: [a]", 2, '"key: value" lines'),
     (START + "frontpage:\n  items: li\n  nxet: a", 4, 'unknown key "nxet" in frontpage. Did you mean "next"?'),
     (START + "frontpage:\n  itmes: li", 3, 'Did you mean "items"?'),
@@ -232,6 +241,27 @@ def test_a_fault_is_reported_once_with_its_line_and_fix(project, text, line, wor
     [fault] = project.faults(text)
     assert (fault.line, fault.warning) == (line, False), fault
     assert words in fault.message
+
+
+PLACES = {
+    "start: http://a.hk/\n%s": [*SITE_KEYS, "vars", "frontpage", "linkpage", "preset"],
+    "preset: lever\n%s": ["board"],
+    "preset: lever\nboard: a\n%s": ["base_url"],
+    "start:\n  %s": ["url"],
+    "start:\n  url: http://a.hk/\n  %s": ["method", "form", "headers"],
+    START + "frontpage:\n  items: li\n  %s": [key for key in FRONTPAGE_KEYS if key != "items"],
+    START + "frontpage:\n  %s": ["items"],
+    START + "frontpage:\n  items: li\n  fields:\n    %s": ["url", "link", "title"],
+    START + "frontpage:\n  items: li\n  next:\n    %s": ["page", "offset"],
+    START + "linkpage:\n  %s": list(LINKPAGE_KEYS),
+    FIELDS + "title:\n      %s": list(RULE_KEYS),
+}
+
+
+@pytest.mark.parametrize(("place", "key"), [(place, key) for place, keys in PLACES.items() for key in keys])
+def test_a_value_of_the_wrong_shape_is_blamed_on_its_own_key(project, place, key):
+    [fault] = project.faults(place % f"{key}: [null, null]")
+    assert fault.message.startswith(f"{key} ")
 
 
 def test_all_faults_of_a_file_are_reported_together(project):
