@@ -1,10 +1,12 @@
 """The DAGs as Airflow loads them. It runs in a child process: importing Airflow would take over our logging."""
 
+import ast
 import json
 import os
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -25,6 +27,8 @@ REGIONS = {
     "broken": "name: Broken\nevery: soon",
     "new zealand": "",
 }
+RELEASED = Path(__file__).parents[1] / "data" / "released"
+"""The files of 0.1.0, as users have copied them into their own Airflow. Never edit them."""
 DESCRIBE = """
 import json, sys
 from airflow.dag_processing.dagbag import DagBag
@@ -38,6 +42,7 @@ for dag in bag.dags.values():
     first = stored.next_dagrun_info(last_automated_run_info=None)
     found["dags"][dag.dag_id] = {
         **{name: getattr(dag, name) for name in ("doc_md", "max_active_runs", "catchup", "dagrun_timeout")},
+        "file": dag.fileloc,
         "tags": sorted(dag.tags),
         "params": list(dag.params),
         "first_run": first and first.run_after.isoformat(),
@@ -62,7 +67,7 @@ open(sys.argv[2], "w").write(json.dumps(found, default=str))
 """
 
 
-def load(folder, regions):
+def load(folder, regions, dags_folder=None):
     stack = Stack(folder)
     for code, text in regions.items():
         stack.write(f"{code}/region.yaml", text)
@@ -72,7 +77,8 @@ def load(folder, regions):
         "AIRFLOW_HOME": str(folder / "airflow"),
     }
     result = folder / "dags.json"
-    subprocess.run([sys.executable, "-c", DESCRIBE, bundled("dags"), result], env=os.environ | env, check=True)
+    command = [sys.executable, "-c", DESCRIBE, dags_folder or bundled("dags"), result]
+    subprocess.run(command, env=os.environ | env, check=True)
     found = json.loads(result.read_text())
     assert found["errors"] == {}
     return found
@@ -90,6 +96,10 @@ def dags(loaded):
 
 def test_every_region_folder_has_a_dag(dags):
     assert set(dags) == {*map(crawl_dag_id, REGIONS), "serving_index", "backfill_region"}
+
+
+def test_every_dag_belongs_to_the_dag_file_which_workers_parse(dags):
+    assert {dag["file"] for dag in dags.values()} == {str(bundled("dags") / "freshcrawl_dags.py")}
 
 
 def test_parsing_imports_no_crawling_or_storage(loaded):
@@ -167,3 +177,28 @@ def test_a_backfill_has_a_form_and_yields_to_live_cycles(dags):
 
 def test_the_shared_dags_load_with_no_regions(tmp_path):
     assert set(load(tmp_path, {})["dags"]) == {"serving_index", "backfill_region"}
+
+
+def test_a_copy_of_the_released_dag_file_gives_the_same_tasks(dags, tmp_path):
+    released = load(tmp_path, REGIONS, RELEASED / "dags")["dags"]
+    assert set(released) == {*map(crawl_dag_id, REGIONS), "serving_index", "backfill_region"}
+    for name, dag in released.items():
+        assert {task: about["after"] for task, about in dag["tasks"].items()} == {
+            task: about["after"] for task, about in dags[name]["tasks"].items()
+        }
+
+
+def test_all_that_the_released_files_import_is_still_there(tmp_path):
+    nodes = [node for file in RELEASED.glob("*/*.py") for node in ast.walk(ast.parse(file.read_bytes()))]
+    imports = [ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+    assert "from crawler.ops.alerts import deliver_to_notifier" in imports  # one from inside a function
+    script = [
+        *imports,
+        "import inspect, runpy, sys",
+        "inspect.signature(deliver_to_notifier).bind(Home.from_environment())",
+        "plugin = runpy.run_path(sys.argv[1])['FreshcrawlPlugin']",
+        "print(type(plugin.fastapi_apps[0]['app']._app).__name__)",
+    ]
+    command = [sys.executable, "-c", "\n".join(script), RELEASED / "plugins" / "freshcrawl_plugin.py"]
+    env = {"FRESHCRAWL_HOME": str(tmp_path), "AIRFLOW_HOME": str(tmp_path / "airflow")}
+    assert subprocess.check_output(command, env=os.environ | env, text=True).split()[-1] == "FastAPI"
