@@ -1,5 +1,6 @@
 """Reads text files as people save them: any common encoding, any line ending."""
 
+import codecs
 import io
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,10 +12,7 @@ DEFAULT_LIMIT = 16 * 2**20
 MAX_LINE_LENGTH = 2**20
 
 _CHUNK = 2**18
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5hkscs", "cp1252"),
-)
+_ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs", "cp1252")
 
 
 def read_text(path: Path, limit: int = DEFAULT_LIMIT) -> str:
@@ -68,7 +66,9 @@ def _decode(data: bytes, path: Path) -> str:
 
 
 def _encoding_of(file: BinaryIO) -> str:
-    if not (sample := _beyond_ascii(file)):
+    sample = _beyond_ascii(file)
+    # chardet would drop a file's own mark over one bad byte, and garble all the other lines.
+    if not sample or sample.startswith(codecs.BOM_UTF8):
         return "utf-8"
     import chardet  # with its models it takes 0.1 s to load, which files of plain ASCII need not pay
 

@@ -61,6 +61,7 @@ def test_a_file_of_plain_ascii_does_not_load_the_detector(project):
         (b"id,name\nHK-CW,Central and Western\0\n", ":2: this line holds a NUL byte"),
         (b"PK\3\4\0\0\x81\x8d", "not a text file"),
         ("香港九龍新界\n".encode() + b"caf\xe9\n", ":2: this line is in another encoding"),
+        ("Zürich\n".encode("utf-8-sig") + b"caf\xe9\n", ":2: this line is in another encoding"),
     ],
 )
 def test_an_unreadable_file_is_refused_with_the_cause(project, content, words):
