@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal, cast, get_args
 
 from crawler.config import rules, scalars
 from crawler.config.reader import Key, Reader, mapping, proper_name, suggestion, written
 from crawler.config.rules import chain
-from crawler.config.site import Chain, Frontpage, Harvest, Linkpage, Paging, Rule
+from crawler.config.site import Chain, Frontpage, Harvest, Kind, Linkpage, Paging, Rule
 from crawler.config.yamlfile import Node, read_yaml
 
 PAGING_KEYS = {
@@ -39,7 +39,7 @@ _COMMON_KEYS = {
     "result": Key(scalars.text, "The config's variable to read, in place of the file that it writes."),
 }
 FRONTPAGE_KEYS = {
-    "kind": Key(scalars.Choice(lambda: ("list", "sitemap", "feed")), "What the start URLs give."),
+    "kind": Key(scalars.Choice(lambda: get_args(Kind)), "What the start URLs give."),
     "items": Key(rules.selectors, "One match per ad."),
     "link": Key(chain, "The ad's address, relative to the item."),
     "fetch": Key(chain, "The URL to download, where it differs from link."),
@@ -65,7 +65,7 @@ def shared_block(node: Node, key: str, folder: Path | None) -> Node:
 
 
 def frontpage(reader: Reader, node: Node, folder: Path | None) -> Frontpage:
-    if isinstance(node.value, str) and node.value.lower() in ("sitemap", "feed"):
+    if isinstance(node.value, str) and node.value.lower() in set(get_args(Kind)) - {"list"}:
         node = replace(node, value={"kind": node})
     entries = reader.keys(node, "frontpage", FRONTPAGE_KEYS)
     _lift_entry_keys(entries)

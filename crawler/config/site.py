@@ -46,9 +46,13 @@ class Harvest:
     result: str | None = None
 
 
+Kind = Literal["list", "sitemap", "feed"]
+"""sources/kinds.py has a class for each."""
+
+
 @dataclass(frozen=True)
 class Frontpage:
-    kind: Literal["list", "sitemap", "feed"] = "list"
+    kind: Kind = "list"
     items: tuple[str, ...] = ()
     """Fallback selectors, each with one match per ad."""
     link: Chain = ()

@@ -1,4 +1,4 @@
-"""Picks the class that reads a site. No other module asks which kind a site has."""
+"""Picks the class that reads a site. No step asks which kind it has."""
 
 from crawler.config.site import Site
 from crawler.sources.feed import Feed

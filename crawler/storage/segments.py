@@ -13,6 +13,7 @@ from crawler.storage.blobs import Blobs
 from crawler.storage.db import Database, as_ids
 
 Role = Literal["good", "failed", "list", "entry", "scan", "trouble", "walk"]
+"""The table `captures` explains them. `walk` holds a source's checkpoint."""
 
 MAX_BYTES = 64 * 2**20
 

@@ -55,7 +55,7 @@ def encode(capture: Capture, secrets: Secrets) -> bytes:
         "WARC/1.1\r\nWARC-Type: response\r\n"
         f"WARC-Record-ID: <urn:uuid:{uuid.uuid4()}>\r\n"
         f"WARC-Date: {capture.at.isoformat().replace('+00:00', 'Z')}\r\n"
-        f"WARC-FetchItem-URI: {_one_line(secrets.hide(page.url))}\r\n"
+        f"WARC-Target-URI: {_one_line(secrets.hide(page.url))}\r\n"
         f"WARC-Payload-Digest: sha1:{b32encode(sha1(body, usedforsecurity=False).digest()).decode()}\r\n"
         f"Freshcrawl-Site: {_one_line(capture.site)}\r\n"
         f"Freshcrawl-Note: {secrets.hide(orjson.dumps(capture.note).decode())}\r\n"
@@ -75,7 +75,7 @@ def _parse(record: bytes) -> Capture:
     _, warc_headers, block = _split_head(record)
     warc = dict(warc_headers)
     status_line, headers, body = _split_head(block[: int(warc["Content-Length"])])
-    page = Page(warc["WARC-FetchItem-URI"], body, int(status_line.split()[1]), tuple(headers))
+    page = Page(warc["WARC-Target-URI"], body, int(status_line.split()[1]), tuple(headers))
     at = datetime.fromisoformat(warc["WARC-Date"])
     return Capture(page, at, warc["Freshcrawl-Site"], orjson.loads(warc["Freshcrawl-Note"]))
 

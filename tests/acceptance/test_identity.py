@@ -178,3 +178,14 @@ def test_the_ad_of_a_site_that_nobody_rechecks_gives_way_to_its_copy(project, bo
         change()
         region.run_cycle()
         assert region.searchable_urls() == {winner.url}
+
+
+def test_a_document_that_solr_takes_after_all_is_no_longer_called_an_older_version(project, board, region):
+    [ad] = board.post()
+    region.run_cycle()
+    for salary, noted in (('"plenty"', True), ("1", False)):
+        project.sql("UPDATE contents SET classified = classified || %s", f'{{"salary_min": {salary}}}')
+        project.sql("INSERT INTO work SELECT 'hk', 'index', id FROM ads ON CONFLICT DO NOTHING")
+        region.run_cycle("index", "dedup", "merge_index")
+        [story] = explain(project.home, ad.url)
+        assert story.searchable and any("An older version" in note for note in story.notes) == noted
