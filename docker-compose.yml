@@ -1,4 +1,4 @@
-# freshcrawl on Airflow's CeleryExecutor. See docs/deploying.md.
+# freshcrawl on Airflow's CeleryExecutor. See docs/guides/deploying.md.
 #
 #   python3 deploy/make_env.py
 #   docker compose up --build --detach

@@ -1,4 +1,4 @@
-# Example alert rules for freshcrawl. operations.md has the scrape job, and what to do about each alert.
+# Example alert rules for freshcrawl. guides/operations.md has the scrape job, and what to do about each alert.
 groups:
   - name: freshcrawl
     rules:

@@ -1,1 +1,1 @@
-"""The benchmark behind `make bench` and `make soak`. docs/performance.md gives the method."""
+"""The benchmark behind `make bench` and `make soak`. docs/design/performance.md gives the method."""

@@ -1,4 +1,4 @@
-"""Draws the cost of a small cycle against the size of the corpus, for docs/performance.md."""
+"""Draws the cost of a small cycle against the size of the corpus, for docs/design/performance.md."""
 
 from math import ceil, log10
 

@@ -1,4 +1,4 @@
-"""Tells whether two ads are copies of one job. docs/duplicates.md gives the rules.
+"""Tells whether two ads are copies of one job. docs/design/duplicates.md gives the rules.
 
 Bands and sketches are stored, so a change to how they are made needs a new format byte.
 """

@@ -1,4 +1,4 @@
-"""Runs Web-Harvest configs. docs/migrating.md says what is supported, and where we differ."""
+"""Runs Web-Harvest configs. docs/guides/migrating.md says what is supported, and where we differ."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""What one run may use. docs/limits.md states these figures."""
+"""What one run may use. docs/reference/limits.md states these figures."""
 
 import time
 from collections.abc import Iterator

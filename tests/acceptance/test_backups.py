@@ -1,4 +1,4 @@
-"""Upgrades, and the runbook of docs/backups.md, whose own commands run here."""
+"""Upgrades, and the runbook of docs/guides/backups.md, whose own commands run here."""
 
 import json
 import os
@@ -33,7 +33,7 @@ def postgres_programs(postgres_server, monkeypatch):
 
 
 def follow(heading, project, backup):
-    runbook = (ROOT / "docs/backups.md").read_text(encoding="utf-8")
+    runbook = (ROOT / "docs/guides/backups.md").read_text(encoding="utf-8")
     script = re.search(rf"^## {heading}$.*?```sh\n(.*?)```", runbook, re.MULTILINE | re.DOTALL)[1]
     variables = {"DB": project.home.db_url, "SEGMENTS": project.home.segments, "BACKUP": str(backup)}
     done = subprocess.run(["sh", "-ec", script], env=os.environ | variables, capture_output=True, text=True)

@@ -69,7 +69,11 @@ def _refusal(term: Term) -> str | None:
     if term.kind != "function" and term.path[0].isupper():
         return f"{term.path} is part of a Java class, which is not supported. Use <regexp> or <xquery> instead."
     close = get_close_matches(term.value, sorted(known), 1, 0.75)
-    advice = f'Did you mean "{close[0]}"?' if close else "Use <regexp> or <xquery>; docs/migrating.md lists what runs."
+    advice = (
+        f'Did you mean "{close[0]}"?'
+        if close
+        else "Use <regexp> or <xquery>; docs/guides/migrating.md lists what runs."
+    )
     return f'the {term.kind} "{term.value}" is not supported. {advice}'
 
 

@@ -14,7 +14,7 @@ from crawler.config.schema import region_schema, schema_files, site_schema
 from crawler.config.urls import SESSION_PARAMS, TRACKING_PARAMS
 
 DOCS = Path(__file__).parents[3] / "docs"
-MANUAL = (DOCS / "sites.md").read_text()
+MANUAL = (DOCS / "reference/sites.md").read_text()
 EXAMPLES = re.findall(r"```yaml\n# (\S*website\.\S+)\n(.*?)```", MANUAL, re.S)
 
 
