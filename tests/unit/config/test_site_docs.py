@@ -15,7 +15,8 @@ from crawler.config.urls import SESSION_PARAMS, TRACKING_PARAMS
 
 DOCS = Path(__file__).parents[3] / "docs"
 MANUAL = (DOCS / "reference/sites.md").read_text()
-EXAMPLES = re.findall(r"```yaml\n# (\S*website\.\S+)\n(.*?)```", MANUAL, re.S)
+GUIDE = (DOCS / "guides/first-board.md").read_text()
+EXAMPLES = re.findall(r"```yaml\n# (\S*website\.\S+)\n(.*?)```", GUIDE + MANUAL, re.S)
 
 
 @pytest.mark.parametrize("name", schema_files())
