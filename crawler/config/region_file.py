@@ -33,6 +33,8 @@ SHARED_KEYS = {
     "connections": Key(Whole(1, 1000), "Requests at once to one host."),
     "recheck": Key(duration, "A live ad is due at most this long after its last fetch."),
     "sweep": Key(duration, "How often the whole list is read again."),
+    "unlisted": Key(scalars.duration_or_never, "Closes an ad that complete sweeps have missed for this long."),
+    "max_age": Key(scalars.duration_or_never, "Closes an ad with no page that no list has shown for this long."),
     "timeout": Key(duration, "The longest that one request may take."),
     "max_size": Key(scalars.size, "The largest response, after decompression."),
     "user_agent": Key(Shaped(r"[ -~]{1,1000}", "one line of ASCII text"), "The User-Agent header."),

@@ -52,6 +52,10 @@ def literal(reader: Reader, node: Node, key: str) -> str:
     return re.sub(r"\{([^\W\d]\w*)\}", fill, text)
 
 
+def statuses(reader: Reader, node: Node, key: str) -> tuple[int, ...]:
+    return tuple(scalars.Whole(200, 599)(reader, item, key) for item in one_or_many(node))
+
+
 RULE_KEYS = {
     "select": Key(selectors, "A selector. A list is merged by join or format, and is otherwise a chain of fallbacks."),
     "re": Key(scalars.pattern, "Keeps the pattern's first group, or its whole match."),
@@ -59,6 +63,7 @@ RULE_KEYS = {
     "join": Key(literal, "Merges all matches, with this between them."),
     "html": Key(scalars.flag, "The value is HTML: flatten it to text."),
     "const": Key(literal, "A fixed value."),
+    "status": Key(statuses, "In expired only: the HTTP status, or statuses, with which the board says it."),
 }
 
 
@@ -84,7 +89,9 @@ def _rules(reader: Reader, node: Node, key: str) -> list[Rule]:
     select = values.pop("select", ())
     if "const" in values and (select or len(values) > 1):
         raise node.error(f"{key}: const stands alone. For a default, list it last: [SELECTOR, {{const: VALUE}}]")
-    if not select and not values.keys() & {"const", "re", "format"}:
+    if "status" in values and key != "expired":
+        raise node.error(f'{key}: "status" goes only in the `expired` of a linkpage.')
+    if not select and not values.keys() & {"const", "re", "format", "status"}:
         raise node.error(f'{key} needs "select", or a "const".')
     places = _places(node, key, values["format"], len(select)) if "format" in values else 0
     if "join" in values or places > 1 or not select:

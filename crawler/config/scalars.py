@@ -84,6 +84,10 @@ def duration(reader: Reader, node: Node, key: str) -> timedelta:
     return timedelta(seconds=seconds)
 
 
+def duration_or_never(reader: Reader, node: Node, key: str) -> timedelta | None:
+    return None if _folded(reader, node, key) == "never" else duration(reader, node, key)
+
+
 def size(reader: Reader, node: Node, key: str) -> int:
     found = re.fullmatch(r"(\d{1,12}(?:\.\d+)?) ?([kmg]?)(?:i?b|bytes)?", _folded(reader, node, key))
     if not found or not 1 <= (count := int(float(found[1]) * _BYTES[found[2]])) <= 2**31 - 1:

@@ -62,9 +62,11 @@ def _shape(key: Key) -> Schema:
     shapes: dict[object, Schema] = {
         scalars.flag: _either({"type": "boolean"}, _VARIABLE),
         scalars.duration: _either(duration, {"const": 0}, _VARIABLE),
+        scalars.duration_or_never: _either(duration, {"const": 0}, {"const": "never"}, _VARIABLE),
         scalars.size: {"type": ["string", "integer"], "examples": ["10MB"]},
         rules.literal: _SCALAR,
         rules.chain: _CHAIN,
+        rules.statuses: _one_or_many({"type": "integer", "minimum": 200, "maximum": 599}),
         rules.fields: {
             "type": "object",
             "properties": dict.fromkeys(STANDARD, field),

@@ -22,6 +22,8 @@ class Rule:
     join: str | None = None
     html: bool = False
     const: str | None = None
+    status: tuple[int, ...] = ()
+    """In `expired`: the rule is about responses with one of these."""
 
 
 Chain = tuple[Rule, ...]
@@ -98,6 +100,8 @@ class Site:
     connections: int = 2
     recheck: timedelta = timedelta(days=1)
     sweep: timedelta = timedelta(hours=2)
+    unlisted: timedelta | None = None
+    max_age: timedelta | None = None
     timeout: timedelta = timedelta(seconds=30)
     max_size: int = 10 * 2**20
     user_agent: str = "freshcrawl/0.1 (job ad crawler)"
@@ -110,6 +114,9 @@ class Site:
     render: bool = False
     hook: str | None = None
     allow_private: bool = False
+    was: str | None = None
+    key_name: str | None = None
+    """The name that its keys are made with, once it has been renamed. This comes from Postgres."""
 
     @property
     def is_link_crawl(self) -> bool:

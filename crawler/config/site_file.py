@@ -49,6 +49,9 @@ SITE_KEYS = {
         Shaped(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*:[A-Za-z_]\w*", "module:function"),
         "A Python function that turns each response into HTML or JSON first.",
     ),
+    "was": Key(
+        Shaped(r"[^\s/]{1,200}", "the name that the site had"), "The site's old name. It keeps its ads and ids."
+    ),
     "allow_private": Key(scalars.flag, "Allow a host name that resolves to a private address."),
 }
 STRUCTURE_KEYS = {

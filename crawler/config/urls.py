@@ -50,6 +50,8 @@ class UrlRules:
     filter: UrlFilter | None = None
     broken: bool = False
     """The region's filter or normaliser file is broken, and so is not applied."""
+    learned: tuple[str, ...] = ()
+    """Parameters that the crawl has seen not to matter. They are left out of keys only."""
 
     def clean(self, url: str) -> str | None:
         """The URL to show and to request: normalised, rewritten, and without session and tracking parameters."""
@@ -71,12 +73,16 @@ class UrlRules:
         ]
         return f"{base}?{'&'.join(kept)}" if kept else base
 
+    def strips(self, name: str) -> bool:
+        return bool(_dropper(self.strip_params, self.keep_params)(name))
+
     def key(self, cleaned_url: str) -> str:
         """What two URLs of one page share. The values of a repeated parameter keep their order."""
-        if "&" not in cleaned_url:
+        if "&" not in cleaned_url and not self.learned:
             return cleaned_url
         base, mark, query = cleaned_url.partition("?")
-        return base + mark + "&".join(sorted(query.split("&"), key=lambda pair: pair.partition("=")[0]))
+        pairs = [pair for pair in query.split("&") if pair.partition("=")[0] not in self.learned]
+        return base + mark + "&".join(sorted(pairs, key=lambda pair: pair.partition("=")[0])) if pairs else base
 
     def rejects(self, cleaned_url: str) -> str | None:
         """Why the region's URL filter refuses this URL, or None."""
@@ -113,7 +119,7 @@ class UrlRules:
         rules = self.filter and [(rule.accept, rule.pattern, rule.scope) for rule in self.filter.rules]
         rewrites = [(rewrite.pattern, rewrite.replacement) for rewrite in self.rewrites]
         state = (SESSION_PARAMS, TRACKING_PARAMS, self.strip_params, self.keep_params, rewrites, rules)
-        return hashlib.sha256(ascii(state).encode()).hexdigest()[:16]
+        return hashlib.sha256(ascii(state + self.learned).encode()).hexdigest()[:16]
 
     def _rewritten(self, url: str) -> str | None:
         normal = normalise(url)

@@ -11,7 +11,7 @@ from crawler.config.home import Home
 from crawler.config.region import Region
 from crawler.config.site import Site
 from crawler.config.urls import Origins
-from crawler.cycle.definitions import register
+from crawler.cycle.definitions import register, remembered
 from crawler.storage import crawldb
 from crawler.storage.blobs import Blobs, open_blobs
 from crawler.storage.changes import Changes
@@ -77,4 +77,5 @@ class StepContext:
 @contextmanager
 def open_context(home: Home, region: Region, purpose: str) -> Iterator[StepContext]:
     with open_database(home.db_url, f"freshcrawl {purpose}") as db:
-        yield StepContext(home, region, db, register(db, region, clock.now()))
+        rows = register(db, region, clock.now())
+        yield StepContext(home, remembered(region, rows), db, {name: row.id for name, row in rows.items()})

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 
 from crawler.config import clock
-from crawler.config.errors import BrokenFile, FreshcrawlError, describe_faults
+from crawler.config.errors import BrokenFile, FreshcrawlError, Problem, describe_faults
 from crawler.config.home import Home
 from crawler.config.region import Region
 from crawler.config.regions import load_region
@@ -18,7 +19,13 @@ from crawler.storage.keys import digest, request_key
 from crawler.storage.migrations import open_database
 from crawler.storage.sites import Definition, Fault, SiteRow, Start
 
-MISSING = "its file is missing. Restore it, or remove the ads with `freshcrawl forget`"
+MISSING = (
+    "its file is missing. Restore it, or remove the ads with `freshcrawl forget`. "
+    "If it was renamed, name it under `was` in the new file"
+)
+_TOO_LATE = (
+    "its file is missing, and {0} has ads of its own, so `was` is ignored. Run `freshcrawl forget` on one of them"
+)
 
 
 def read_region(home: Home, code: str) -> Region:
@@ -53,36 +60,77 @@ def notice(db: Database, region: Region, now: datetime) -> None:
             sites.notice(tx, region, new, now)
 
 
-def register(db: Database, region: Region, now: datetime, *, pace: bool = True) -> dict[str, int]:
-    """Returns the id of each site that has a row, by name. Writes nothing while the files are unchanged.
+def remembered(region: Region, rows: Mapping[str, SiteRow]) -> Region:
+    """The region, with what Postgres knows of its sites' keys."""
+    known, broken = dict(region.sites), dict(region.broken_sites)
+    for name, site in region.sites.items():
+        row = _defined(rows, name)
+        if row is None and site.file and site.was != name and (site.was in region.sites or site.was in broken):
+            message = f'"was" names {site.was}, which still has a file. Remove that file, or this key.'
+            broken[name] = (Problem(site.file, 1, message),)
+            del known[name]
+        elif row and (row.key_name or row.learned_params):
+            urls = replace(site.urls, learned=tuple(row.learned_params))
+            known[name] = replace(site, key_name=row.key_name, urls=urls)
+    return replace(region, sites=known, broken_sites=broken)
+
+
+def _defined(rows: Mapping[str, SiteRow], name: str | None) -> SiteRow | None:
+    row = rows.get(name or "")
+    return row if row and row.definition else None
+
+
+def _follow_renames(db: Database, region: Region) -> dict[str, SiteRow]:
+    def renames(rows: Mapping[str, SiteRow]) -> dict[int, str]:
+        return {
+            old.id: name
+            for name, site in region.sites.items()
+            if (old := _defined(rows, site.was)) and not _defined(rows, name)
+            if old.name not in region.sites and old.name not in region.broken_sites
+        }
+
+    if not renames(rows := sites.of_region(db, region.code)):
+        return rows
+    with db.writing(region.code) as tx:
+        for site_id, name in renames(sites.of_region(tx, region.code)).items():
+            sites.rename(tx, region.code, site_id, name)
+        return sites.of_region(tx, region.code)
+
+
+def register(db: Database, region: Region, now: datetime, *, pace: bool = True) -> dict[str, SiteRow]:
+    """Returns the row of each site that has one, by name. Writes nothing while the files are unchanged.
 
     Without `pace`, the hosts are left as they are.
     """
-    stored, rows = sites.region(db, region.code), sites.of_region(db, region.code)
+    stored, rows = sites.region(db, region.code), _follow_renames(db, region)
+    region = remembered(region, rows)
     same = stored and (stored.freshness, stored.every, stored.file_problem) == (region.freshness, region.every, None)
     changed = [one for one in map(_definition, region.sites.values()) if _differs(rows.get(one.name), one)]
     faults = _faults(region, rows)
     if same and not changed and not faults:
-        return {name: row.id for name, row in rows.items()}
+        return rows
     with db.writing(region.code) as tx:
         sites.save_region(tx, region, now)
         sites.save_faults(tx, region.code, faults, now)
         sites.drop_undefined(tx, (rows[fault.name].id for fault in faults if fault.missing))
         saved = {key: region.sites[name] for name, key in sites.save(tx, region.code, changed, now).items()}
+        taken = {row.key_name for row in rows.values()}
+        sites.separate_keys(tx, (key for key, site in saved.items() if site.name in taken and not site.key_name))
         sites.save_lists(tx, saved, [start for key, site in saved.items() for start in _lists(key, site)])
         if pace:
             sites.unpace(tx, saved)
             use_hosts(tx, ((key, host_of(start.url)) for key, site in saved.items() for start in site.starts))
-        return sites.ids(tx, region.code)
+        return sites.of_region(tx, region.code)
 
 
 def _differs(row: SiteRow | None, definition: Definition) -> bool:
-    return row is None or bool(row.file_problem) or row.definition != definition.definition
+    return row is None or bool(row.file_problem) or row.recorded != definition.recorded
 
 
 def _faults(region: Region, rows: Mapping[str, SiteRow]) -> list[Fault]:
     """Those that are not on record."""
     problems = dict.fromkeys(rows.keys() - region.sites.keys(), MISSING)
+    problems |= {site.was: _TOO_LATE.format(name) for name, site in region.sites.items() if site.was in problems}
     problems |= {name: describe_faults(its) for name, its in region.broken_sites.items() if name not in region.sites}
     return [
         Fault(name, problem, missing=name not in region.broken_sites)
@@ -108,7 +156,7 @@ def definition_digest(site: Site) -> str:
 
 
 def _definition(site: Site) -> Definition:
-    return Definition(
+    facts = Definition(
         site.name,
         "links" if site.is_link_crawl else "board",
         site.enabled,
@@ -117,4 +165,10 @@ def _definition(site: Site) -> Definition:
         site.connections,
         definition_digest(site),
         site.urls.fingerprint,
+        site.has_detail_pages,
+        site.sweep.total_seconds(),
+        site.recheck.total_seconds(),
+        None if site.unlisted is None else site.unlisted.total_seconds(),
+        None if site.max_age is None else site.max_age.total_seconds(),
     )
+    return replace(facts, recorded=f"{digest(as_json(facts).encode()):x}")

@@ -7,7 +7,7 @@ from crawler.config.site import Chain, Linkpage, Rule, Site
 from crawler.extraction import notices, postings, signs
 from crawler.extraction.document import Document
 from crawler.extraction.hooks import open_page
-from crawler.extraction.limits import cause
+from crawler.extraction.limits import Unreadable, cause
 from crawler.extraction.links import Directions, read_directions
 from crawler.extraction.records import AdPage, Page
 from crawler.extraction.rules import clean_field, describe, holds, read_fields
@@ -25,6 +25,8 @@ def read_ad(site: Site, page: Page | None, listed: Mapping[str, str], url: str =
     """
     listed = {name: value for name, value in listed.items() if value}
     if page is None:
+        if said := _notice_among(listed):
+            return AdPage("expired", problem=f'its list entry is a notice: "{said}"')
         problem = _missing(site, listed)
         return AdPage("broken" if problem else "ok", listed, problem, list_only=True)
     section = site.linkpage or Linkpage()
@@ -79,9 +81,11 @@ def _read_detail(site: Site, section: Linkpage, document: Document, listed: dict
     directions = read_directions(document, site.user_agent, document.is_html)
     if signs.is_wall_title(own.get("title", ""), whole=True):
         return _result("blocked", {}, Directions(), f'the page is a block or captcha page: "{own["title"]}"')
+    if said := _notice_among(fields):
+        return AdPage("expired", problem=f'its page is a notice: "{said}"')
     problem = _missing(site, fields)
     heading = own.get("title", "")
-    if heading != listed.get("title") and notices.is_notice(heading):
+    if heading != listed.get("title") and notices.is_error_heading(heading):
         problem = f'the page is a notice, not an ad: "{heading}"'
     selected = {name for name, chain in section.fields.items() if any(rule.select for rule in chain)}
     if not read and (selected or document.harvested):
@@ -91,6 +95,8 @@ def _read_detail(site: Site, section: Linkpage, document: Document, listed: dict
         problem = "the page lists other jobs, and none of them is this one"
     alone = not problem and _stands_alone(document, read, selected, listed.get("title", ""))
     wall = None if alone else signs.find_wall(document)
+    if not alone and (not wall or wall[1] == signs.SHELL) and (gone := _gone(document, listed, bool(problem))):
+        return gone
     # Some boards draw an ad's page with scripts, while their list or JobPosting says all that is needed.
     if wall and (problem or wall[1] != signs.SHELL):
         return _result(wall[0], {}, Directions(refresh=directions.refresh), wall[1])
@@ -101,6 +107,40 @@ def _read_detail(site: Site, section: Linkpage, document: Document, listed: dict
             problem = f"no data follows the `script` marker `{section.script[0]}`; {problem}"
         return _result("broken", fields, directions, problem)
     return _result("ok", fields, directions, stands_alone=alone, list_only=not read)
+
+
+def _notice_among(fields: Mapping[str, str]) -> str | None:
+    values = (fields.get(name, "") for name in ("title", "description"))
+    return next((line(value)[:200] for value in values if notices.is_closing_notice(value)), None)
+
+
+def _gone(document: Document, listed: Mapping[str, str], is_broken: bool) -> AdPage | None:
+    """For a page that is no whole ad. One that still shows the ad's title may only have been redesigned."""
+    title = listed.get("title", "").casefold()
+    shows_title = bool(title) and title in line(notices.page_text(document)).casefold()
+    if (is_broken or not shows_title) and (said := notices.closing_notice(document)):
+        return AdPage("expired", problem=f'its page is no ad any more, and says "{said}"', doubtful=shows_title)
+    if not shows_title and (said := notices.not_found_notice(document)):
+        return AdPage("expired", problem=f'the page is a notice, not an ad: "{said}"', doubtful=True)
+    return None
+
+
+def is_gone_reply(site: Site, page: Page) -> bool:
+    """Whether an `expired` rule names this response's status, and the rest of that rule holds."""
+    section = site.linkpage or Linkpage()
+    rules = tuple(rule for rule in section.expired if page.status in rule.status)
+    try:
+        return bool(rules) and holds(rules, Scope(Document(page, site.encoding, section.script)))
+    except Unreadable:
+        return False
+
+
+def closing_words(site: Site, page: Page) -> frozenset[str]:
+    """All that the page says about any job being closed."""
+    try:
+        return frozenset(notices.closing_words(notices.page_text(Document(page, site.encoding))))
+    except Unreadable:
+        return frozenset()
 
 
 def _stands_alone(document: Document, read: set[str], selected: set[str], listed_title: str) -> bool:

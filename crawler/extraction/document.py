@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 _FIRST_TAG = re.compile(r"(?:\s++|<\?.*?>|<!--.*?-->|<!DOCTYPE[^>\[]*+(?:\[[^\]]*+\]\s*+)?>)*+<([\w:.-]+)", re.I | re.S)
 _XML_ROOTS = frozenset({"rss", "feed", "rdf:rdf", "urlset", "sitemapindex"})
 _HTML_ROOTS = frozenset({"html", "head", "body"})
+_HIDDEN = (
+    '[hidden], [style*="display:none" i], [style*="display: none" i], .ng-hide, dialog:not([open]), select,'
+    '.hidden:not([class*=":"]), .hide, .d-none:not([class*="-block"], [class*="-flex"]), .modal:not(.show, .in)'
+)
 _TABLE_PARTS = frozenset({"tr", "td", "th", "tbody", "thead"})
 # A URL of this form is already as a browser would write it.
 _PLAIN_PATH = r"(?:/[\w~-][\w.~-]*+)++/?(?:\?[\w=&%.~+-]++)?"
@@ -103,6 +107,12 @@ class Document:
     @cached_property
     def visible_text(self) -> str:
         return paragraphs(element_text(self.html))
+
+    @cached_property
+    def shown_text(self) -> str:
+        """Without what the markup hides. Templates hold notices that a script shows when they apply."""
+        hidden = {node.mem_id for node in self.html.css(_HIDDEN) if node.tag not in _HTML_ROOTS}
+        return paragraphs(element_text(self.html, hidden)) if hidden else self.visible_text
 
     @cached_property
     def base(self) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from crawler.config.request import Request
-from crawler.config.site import Frontpage, Paging, Rule, Site
-from crawler.extraction import feeds, paging, signs, sitemaps
+from crawler.config.site import Chain, Frontpage, Paging, Rule, Site
+from crawler.extraction import feeds, notices, paging, signs, sitemaps
 from crawler.extraction.document import Document
 from crawler.extraction.hooks import open_page
 from crawler.extraction.limits import MAX_FIELD, Unreadable, cause
@@ -16,7 +16,7 @@ from crawler.extraction.matching import search
 from crawler.extraction.records import Cursor, Entry, ListPage, Page
 from crawler.extraction.rules import describe, holds, read_fields, read_link, read_token
 from crawler.extraction.selectors import Scope, is_element, select
-from crawler.extraction.text import unescape
+from crawler.extraction.text import line, unescape
 
 _FIRST_LINK = (Rule(select=("a[href]",)),)
 _NUMBER = re.compile(r"\d{1,3}(?:[,. ]\d{3})+(?!\d)|\d{1,12}")
@@ -28,6 +28,10 @@ _OUTAGE = re.compile(
     re.I | re.X,
 )
 _SHORT = 500
+_FILTERED_PATH = re.compile(r'json:(?:[\w."]|\[\d*\])+\[\?')
+_CONTROLS = ("a", "button", "input")
+_SCRIPT_CALL = re.compile(r"\s*javascript:\s*(?!void\b)[\w.$]+\s*\(", re.I)
+_NO_ACTION = re.compile(r"\s*return\s+false\W*")
 _TEMPLATES = 'script[type*="template" i], script[type="text/html" i]'
 
 
@@ -43,17 +47,17 @@ def read_list(site: Site, cursor: Cursor, page: Page) -> ListPage:
             return ListPage("blocked", problem=f"the `blocked` selector {describe(front.blocked)} matches")
         if front.kind == "sitemap":
             return _read_sitemap(site, front, cursor, document)
-        return _read_rows(front, cursor, document)
+        return _read_rows(site, front, cursor, document)
     except Exception as error:
         return _nothing(front, document, cause(error))
 
 
-def links_to(site: Site, page: Page, url: str) -> bool:
+def links_on(site: Site, page: Page) -> set[str]:
     try:
         document = Document(page, site.encoding)
-        return any(document.resolve(link.attrs.sget("href")) == url for link in document.tags("a"))
+        return {url for link in document.tags("a") if (url := document.resolve(link.attrs.sget("href")))}
     except Unreadable:
-        return False
+        return set()
 
 
 def why_withheld(site: Site, page: Page) -> ListPage | None:
@@ -120,7 +124,7 @@ def _rows(front: Frontpage, document: Document) -> tuple[list[Any], bool]:
     return [], empty
 
 
-def _read_rows(front: Frontpage, cursor: Cursor, document: Document) -> ListPage:
+def _read_rows(site: Site, front: Frontpage, cursor: Cursor, document: Document) -> ListPage:
     if front.kind == "feed":
         rows, dialect = feeds.feed_rows(document)
         fields = {name: front.fields.get(name, ()) + chain for name, chain in dialect.fields.items()}
@@ -133,13 +137,57 @@ def _read_rows(front: Frontpage, cursor: Cursor, document: Document) -> ListPage
     whole = Scope(document)
     outside: dict[str, list[Any] | None] = {}
     entries = [entry for row in rows if (entry := _entry(front, Scope(document, row, rows, outside)))]
-    if not entries:
-        if says_empty or holds(front.empty, whole):
-            return ListPage("empty", total=_total(front, whole))
+    received, total = max(len(rows), _rows_before_filter(front, whole)), _total(front, whole)
+    # Rows that a filter left out, or stubs, may fill a page in the middle of a list.
+    passes_over = (received > len(rows) and not rows) or (rows and document.is_json and _is_past_start(site, cursor))
+    if not entries and not passes_over:
+        if says_empty or holds(front.empty, whole) or (total == 0 and not rows):
+            return ListPage("empty", total=total)
         rowless = not rows and (not _lacks_data(front, document) or not document.text.strip())
-        return _nothing(front, document, _why_no_entries(front, document, len(rows)), rowless)
+        found = _nothing(front, document, _why_no_entries(front, document, len(rows)), rowless)
+        # The notice often stands where the first row would.
+        may_be_empty = (found.rowless or (len(rows) == 1 and found.outcome == "broken")) and not total
+        notice = notices.no_vacancies_notice(document) if may_be_empty else None
+        return ListPage("empty", notice=notice) if notice else found
     wanted = tuple(entry for entry in entries if not front.match or search(front.match, entry.link))
-    return ListPage("ok", wanted, _next(front, cursor, whole, len(rows)), _total(front, whole))
+    following = _next(front, cursor, whole, received)
+    if not entries and not following:
+        return ListPage("empty", total=total, rows=received)
+    dead_end = None if following or isinstance(front.next, Paging) else _dead_end(front.next, whole)
+    return ListPage("ok", wanted, following, total, rows=received, dead_end=dead_end)
+
+
+def _is_past_start(site: Site, cursor: Cursor) -> bool:
+    return cursor.request not in site.starts
+
+
+def _rows_before_filter(front: Frontpage, scope: Scope) -> int:
+    """`total` and an offset count all rows, also those that a JMESPath filter in `items` leaves out."""
+    arrays = (select(one.partition("[?")[0], scope) for one in front.items if _FILTERED_PATH.match(one))
+    return next((len(found[0]) for found in arrays if found and isinstance(found[0], list) and found[0]), 0)
+
+
+def _dead_end(chain: Chain, scope: Scope) -> str | None:
+    """A `next` that works by script. On a list's last page it is absent, or disabled."""
+    for match in (match for rule in chain for selector in rule.select for match in select(selector, scope)):
+        if not isinstance(match, LexborNode):
+            if isinstance(match, str) and _SCRIPT_CALL.match(match):
+                return line(match)[:100]
+            continue
+        control = match if match.tag in _CONTROLS else match.css_first(", ".join(_CONTROLS)) or match
+        if not any(_is_disabled(node) for node in (match, control, control.parent) if node is not None):
+            href = control.attrs.sget("href")
+            action = href if _SCRIPT_CALL.match(href) else control.attrs.sget("onclick")
+            if (action and not _NO_ACTION.fullmatch(action)) or control.tag in ("button", "input"):
+                return line(action)[:100] or "a button"
+    return None
+
+
+def _is_disabled(node: LexborNode) -> bool:
+    marks = f"{node.attrs.sget('class')} {node.attrs.sget('style')}".lower().replace(": ", ":")
+    if any(word in marks for word in ("disabled", "inactive", "hidden", "display:none")):
+        return True
+    return "disabled" in node.attrs or "hidden" in node.attrs or node.attrs.sget("aria-disabled") == "true"
 
 
 def _lacks_data(front: Frontpage, document: Document) -> bool:

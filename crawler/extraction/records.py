@@ -54,6 +54,12 @@ class ListPage:
     problem: str | None = None
     rowless: bool = False
     """It is `broken` only in having no rows, which is how many lists answer past their last page."""
+    rows: int = 0
+    """Received, which includes those that are no entry."""
+    dead_end: str | None = None
+    """A `next` that offers more, and leads to no address."""
+    notice: str | None = None
+    """The words, if they alone make it `empty`."""
 
 
 @dataclass(frozen=True)
@@ -74,3 +80,5 @@ class AdPage:
     """The target of a meta refresh."""
     list_only: bool = False
     """The page itself gave no field, so this should not replace a version that a page did give."""
+    doubtful: bool = False
+    """It is `expired` on evidence that is enough only for an ad that has left its list. Otherwise it is `broken`."""

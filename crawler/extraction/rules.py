@@ -50,6 +50,10 @@ def read_link(chain: Chain, scope: Scope, subject: str = "") -> str | None:
 def holds(chain: Chain, scope: Scope) -> bool:
     """Whether a sign such as `expired` shows: an element is there, a value is true, or the pattern matches."""
     for rule in chain:
+        if rule.status and scope.document.page.status not in rule.status:
+            continue
+        if rule.status and not rule.select and rule.re is None:
+            return True
         if rule.re is not None:
             document = scope.document
             page_text = "" if rule.select else document.visible_text if document.is_html else document.text

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Container
 
 from selectolax.lexbor import LexborNode
 
@@ -34,8 +35,11 @@ def paragraphs(text: str) -> str:
     return "\n".join(filter(None, map(line, filter(None, text.splitlines()))))
 
 
-def element_text(node: LexborNode) -> str:
-    """What a reader sees of an element, with a line break wherever a block starts or ends. It is not yet folded."""
+def element_text(node: LexborNode, without: Container[int] = ()) -> str:
+    """What a reader sees of an element, with a line break wherever a block starts or ends. It is not yet folded.
+
+    `without` holds the `mem_id` of elements to leave out.
+    """
     child = node.first_child
     if child is None:
         return ""
@@ -50,7 +54,7 @@ def element_text(node: LexborNode) -> str:
             if tag == "-text":
                 text = child.text_content or ""
                 parts.append(text if keeps_lines else text.replace("\n", " "))
-            elif tag not in _UNSEEN:
+            elif tag not in _UNSEEN and not (without and child.mem_id in without):
                 gap = _GAPS.get(tag or "", "")
                 parts.append(gap)
                 above.append((child.next, gap, keeps_lines))

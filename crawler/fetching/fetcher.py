@@ -22,7 +22,16 @@ from crawler.config.urls import MAX_URL_LENGTH, host_of, origin_of
 from crawler.extraction.records import Page
 from crawler.fetching import robots
 from crawler.fetching.gate import Gate, Hosts, Load
-from crawler.fetching.results import REDIRECTS, Fetched, FetchFailed, Postponed, is_trouble, redirect_target
+from crawler.fetching.results import (
+    REDIRECTS,
+    USUAL,
+    Fetched,
+    FetchFailed,
+    Manner,
+    Postponed,
+    is_trouble,
+    redirect_target,
+)
 
 if TYPE_CHECKING:
     from scrapy.core.engine import ExecutionEngine
@@ -119,11 +128,9 @@ class Fetcher:
         """The page at this URL was a block page, though its status was good."""
         self.gate(host_of(url)).blocked()
 
-    async def get(
-        self, site: Site, request: Request, deadline: float, *, retry: bool = True, follow: bool = True
-    ) -> Fetched:
+    async def get(self, site: Site, request: Request, deadline: float, manner: Manner = USUAL) -> Fetched:
         """The page as a visitor sees it: rendered, if the site says so."""
-        fetched = await self.download(site, request, deadline, retry=retry, follow=follow)
+        fetched = await self.download(site, request, deadline, manner)
         if site.render and fetched.page.status == 200 and "html" in (fetched.page.header("Content-Type") or "html"):
             from crawler.fetching.browser import Browser
 
@@ -140,17 +147,19 @@ class Fetcher:
 
         return await loop.run_in_executor(self._threads, work, get)
 
-    async def download(
-        self, site: Site, request: Request, deadline: float, *, retry: bool = True, follow: bool = True
-    ) -> Fetched:
+    async def download(self, site: Site, request: Request, deadline: float, manner: Manner = USUAL) -> Fetched:
         redirects: list[Page] = []
         while True:
-            request = self._permitted(site, request, redirected=bool(redirects))
-            await self._obey_robots(site, request.url, deadline)
+            try:
+                request = self._permitted(site, request, redirected=bool(redirects))
+                await self._obey_robots(site, request.url, deadline)
+            except FetchFailed as failure:
+                failure.redirected_to = request.url if redirects else None
+                raise
             # A redirect may use the grace, so that the request before it was not in vain.
             turn_by = deadline + GRACE_S / 2 if redirects else deadline
-            page = await self._with_retries(site, request, turn_by, deadline, retry=retry)
-            target = redirect_target(page) if follow else None
+            page = await self._with_retries(site, request, turn_by, deadline, manner)
+            target = redirect_target(page) if manner.follow else None
             if target is None:
                 return Fetched(page, tuple(redirects))
             redirects.append(page)
@@ -188,21 +197,23 @@ class Fetcher:
 
     async def _download_robots(self, site: Site, deadline: float, url: str) -> Page:
         for _ in range(MAX_ROBOTS_REDIRECTS):
-            page = await self._with_retries(site, Request(url), deadline, deadline, retry=True, is_robots=True)
+            page = await self._with_retries(site, Request(url), deadline, deadline, USUAL, is_robots=True)
             target = redirect_target(page)
             if target is None:
                 return page
             url = self._permitted(site, Request(target), redirected=True).url
-        return await self._with_retries(site, Request(url), deadline, deadline, retry=True, is_robots=True)
+        return await self._with_retries(site, Request(url), deadline, deadline, USUAL, is_robots=True)
 
     async def _with_retries(
-        self, site: Site, request: Request, turn_by: float, deadline: float, *, retry: bool, is_robots: bool = False
+        self, site: Site, request: Request, turn_by: float, deadline: float, manner: Manner, *, is_robots: bool = False
     ) -> Page:
         gate = self.gate(host_of(request.url))
         attempt = partial(self._attempt, site, gate, request, deadline, is_robots=is_robots)
         await gate.enter(site, turn_by)
         result = await attempt()
-        for wait in RETRY_WAITS_S if retry and gate.failures < 2 else ():
+        if isinstance(result, Page) and manner.is_answer and manner.is_answer(result):
+            return result
+        for wait in RETRY_WAITS_S if manner.retry and gate.failures < 2 else ():
             passing = result.status in RETRIED if isinstance(result, Page) else result.kind == "network"
             if not passing or monotonic() + wait >= deadline:
                 break

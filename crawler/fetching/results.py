@@ -1,5 +1,6 @@
 """How a request can end."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -26,6 +27,19 @@ def redirect_target(page: Page) -> str | None:
 
 
 @dataclass(frozen=True)
+class Manner:
+    """How a request is made."""
+
+    retry: bool = True
+    follow: bool = True
+    is_answer: Callable[[Page], bool] | None = None
+    """Tells a board's way of answering from trouble, whatever the status. It causes no retry and no back-off."""
+
+
+USUAL = Manner()
+
+
+@dataclass(frozen=True)
 class Fetched:
     page: Page
     """The last response, whatever its status."""
@@ -38,6 +52,8 @@ class FetchFailed(FreshcrawlError):
     def __init__(self, kind: FailureKind, message: str) -> None:
         super().__init__(message)
         self.kind = kind
+        self.redirected_to: str | None = None
+        """Set if it is the target of a redirect that was not requested."""
 
 
 class Postponed(Exception):

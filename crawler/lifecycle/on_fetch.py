@@ -97,9 +97,7 @@ class AdUpdater:
         """A page that gives less than it did must not replace the last good version, or bring a closed ad back."""
         if result.verdict == "ok" and entry and (lost := self._lost_field(result, ad, entry)):
             reason = f"its {lost} is no longer found; the last good version stays"
-            result = replace(result, verdict="unreadable", reason=reason)
-        if result.notice and (result.verdict == "unreadable" or ad.is_closed):
-            return replace(result, verdict="gone", reason=f'its page is no ad any more, and says "{result.notice}"')
+            return replace(result, verdict="unreadable", reason=reason)
         return result
 
     def _lost_field(self, result: FetchResult, ad: Ad, entry: CrawlEntry) -> str | None:

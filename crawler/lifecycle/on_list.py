@@ -1,4 +1,4 @@
-"""Records what list pages showed: new ads, changed entries, ads that came back, and ads that are absent."""
+"""Records what list pages showed: new ads, changed entries, and ads that came back."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -53,10 +53,8 @@ def record_scans(changes: Changes, results: list[ScanResult], counts: Counts) ->
     entries = [found.listed for result in results for found in result.found]
     changes.load_keys(entry.key for entry in entries)
     changes.load_keys(entry.url_key for entry in entries if not changes.by_key(entry.key))
-    closed = [ad.id for entry in entries if (ad := changes.by_key(entry.key)) and ad.is_closed]
-    returned = lists.missed_by_last_sweep(changes.tx, closed)
     for result in results:
-        recorder = _PageRecorder(changes, result, counts, returned)
+        recorder = _PageRecorder(changes, result, counts)
         for found in result.found:
             recorder.record(found)
         for role, pointers in result.pointers.items():
@@ -64,27 +62,12 @@ def record_scans(changes: Changes, results: list[ScanResult], counts: Counts) ->
     lists.save(changes.tx, {result.list_id: result.state for result in results}.values())
 
 
-def record_absence(changes: Changes, site: Site, ad: Ad, counts: Counts) -> None:
-    """Two complete sweeps have missed the ad. If it has a page, that is asked first."""
-    transitions.mark_absent(changes, ad)
-    if ad.is_closed:
-        return
-    if not site.has_detail_pages or not ad.is_open:
-        counts.add(site.name, "closed", ad.is_live)
-        transitions.withdraw(changes, ad, Cause.UNLISTED)
-    elif ad.entry_id is not None:
-        changes.add_event(ad, Event.UNLISTED, Cause.UNLISTED.describe())
-        schedule.make_due(changes, ad)
-        counts.add(site.name, "made_due")
-
-
 class _PageRecorder:
-    def __init__(self, changes: Changes, result: ScanResult, counts: Counts, returned: set[int]) -> None:
+    def __init__(self, changes: Changes, result: ScanResult, counts: Counts) -> None:
         self._changes = changes
         self._result = result
         self._site = result.site
         self._counts = counts
-        self._returned = returned
 
     def record(self, found: FoundAd) -> None:
         result = self._result
@@ -149,6 +132,10 @@ class _PageRecorder:
             count_fields(self._counts, site, found.fields)
             return
         problem = found.problem or "its list entry cannot be read"
+        if found.outcome == "expired":
+            self._counts.add(site.name, "closed", ad.is_live)
+            transitions.withdraw(changes, ad, Cause.GONE, problem)
+            return
         self._counts.add(site.name, "unreadable")
         self._report(ad, "unreadable", problem)
         if not ad.is_live:
@@ -174,9 +161,8 @@ class _PageRecorder:
         self._take_links(ad, listed)
         if ad.link != old_link and ad.url != listed.url:
             self._readdress(ad, listed, old_link)
-        came_back = ad.is_closed and (ad.absent or ad.id in self._returned)
-        self._returned.discard(ad.id)
-        ad.absent = False
+        came_back = ad.is_closed and (ad.absent or ad.missed_at is not None)
+        transitions.mark_listed(changes, ad)
         changed = ad.listed_hash != fields_hash(listed.entry.fields, listed.entry.revision)
         changed = changed and not self._selector_broke(ad)
         if ad.cause == Cause.OUTSIDE_WINDOW and (found.backfill_id is None or found.backfill_id != ad.backfill_id):

@@ -7,7 +7,7 @@ from crawler.cycle.context import StepContext
 from crawler.cycle.definitions import definition_digest
 from crawler.lifecycle import schedule, transitions
 from crawler.lifecycle.transitions import Cause
-from crawler.storage import ads, sites
+from crawler.storage import ads, sites, sweeps
 from crawler.storage.ads import Ad, State
 from crawler.storage.changes import Changes
 from crawler.storage.downloads import Priority
@@ -23,6 +23,9 @@ def apply_definitions(context: StepContext) -> None:
         if row.reranked:
             with context.db.writing(context.code) as tx:
                 sites.regroup(tx, context.code, row.id)
+        if row.renamed:
+            with context.db.writing(context.code) as tx:
+                sites.index_renamed(tx, context.code, row.id)
         if row.applied != row.definition and (site := context.region.sites.get(row.name)):
             _apply(context, site, row)
 
@@ -31,6 +34,8 @@ def _apply(context: StepContext, site: Site, row: SiteRow) -> None:
     """It is marked as applied last, so that a kill midway leads to another try."""
     with context.db.writing(context.code) as tx:
         schedule.apply_settings(tx, row.id, site, clock.now())
+        if row.url_rules != site.urls.fingerprint:
+            sweeps.forget_cut_lengths(tx, row.id)
     if not site.urls.broken:
         _reconsider_ads(context, site, row.id, rekey=row.url_rules != site.urls.fingerprint)
     url_rules = row.url_rules if site.urls.broken else site.urls.fingerprint
@@ -63,7 +68,7 @@ def _apply_url_rules(changes: Changes, site: Site, chunk: list[Ad]) -> None:
             continue
         others = [other for other in map(changes.by_key, keys) if other and other is not ad and not _is_merged(other)]
         # Only equal content proves one page: a rule that strips too much must not merge different ads for good.
-        if twin := next((other for other in others if _same_content(ad, other)), None):
+        if twin := next((other for other in others if _same_content(site, ad, other)), None):
             transitions.merge_ads(changes, *sorted((ad, twin), key=lambda one: one.id))
             others = []
         if not others and ad.url != urls[0] and not _is_merged(ad):
@@ -78,7 +83,9 @@ def _is_merged(ad: Ad) -> bool:
     return ad.state is State.MERGED
 
 
-def _same_content(ad: Ad, other: Ad) -> bool:
+def _same_content(site: Site, ad: Ad, other: Ad) -> bool:
+    if site.urls.learned and ad.state is State.NEW and ad.content_hash is None:
+        return ad.listed_hash == other.listed_hash  # its download is what the learning is to save
     return ad.content_hash is not None and (ad.content_hash, ad.board_id) == (other.content_hash, other.board_id)
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from crawler.config.site import Site
-from crawler.storage import crawldb, removals, sites
+from crawler.storage import crawldb, removals, sites, sweeps
 from crawler.storage.ads import Ad, State
 from crawler.storage.changes import Changes
 from crawler.storage.crawldb import AT_ONCE, CrawlEntry
@@ -71,10 +71,10 @@ def retire_if_dead(changes: Changes, ad: Ad) -> None:
         changes.retire(ad.entry_id)
 
 
-def make_due(changes: Changes, ad: Ad) -> None:
-    """At once, and without conditions."""
+def make_due(changes: Changes, ad: Ad, *, first: bool = False) -> None:
+    """At once, and without conditions. `first` puts it ahead of the others that are."""
     if ad.entry_id is not None:
-        changes.make_due(ad.entry_id)
+        changes.make_due(ad.entry_id, AT_ONCE if first else AT_ONCE + timedelta(seconds=1))
 
 
 def may_hurry(site: Site, ad: Ad, at: datetime, *, changed: bool) -> bool:
@@ -97,6 +97,7 @@ def apply_settings(tx: Database, site_id: int, site: Site, now: datetime) -> Non
         crawldb.apply_depth(tx, site_id, site.depth)
     elif site.has_detail_pages:
         sites.start_rechecks(tx, site_id, site.recheck, now)
+    sweeps.again_if_cut(tx, site_id, now)
 
 
 # Link crawls.

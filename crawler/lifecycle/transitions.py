@@ -60,9 +60,15 @@ class Cause(StrEnum):
         Rule(
             State.CLOSED,
             frozenset({State.LIVE}),
-            "two complete sweeps missed it, and its page has failed for a day: {}",
+            "a complete sweep missed it, and its page has failed for a day: {}",
         ),
     )
+    UNLISTED_FOR_LONG = (
+        "unlisted_for_long",
+        Rule(State.CLOSED, _CLASSIFIABLE, "complete sweeps of its list have missed it for longer than `unlisted`"),
+    )
+    MAX_AGE = "max_age", Rule(State.CLOSED, _ANY, "no list has shown it for longer than `max_age`")
+    RELEASED = "released", Rule(State.CLOSED, _ANY, "it left its list with most others, and `release` was run")
     FORGOTTEN = "forgotten", Rule(State.CLOSED, _ANY, "its site is being forgotten")
 
     RETENTION = "retention", Rule(State.PURGED, frozenset({State.CLOSED, State.PURGED}))
@@ -166,9 +172,22 @@ def withdraw(changes: Changes, ad: Ad, cause: Cause, evidence: str = "") -> bool
     return changed
 
 
-def mark_absent(changes: Changes, ad: Ad) -> None:
-    """Two complete sweeps have missed it. With nothing to show it, even the row of a purged ad can go in time."""
-    ad.absent = True
+def mark_listed(changes: Changes, ad: Ad) -> None:
+    if ad.absent:
+        _rank_again(changes, ad)
+    ad.absent, ad.missed_at, ad.held_until = False, None, None
+
+
+def _rank_again(changes: Changes, ad: Ad) -> None:
+    """Among copies, a listed one wins."""
+    if ad.is_live:
+        changes.queue_row(ads.queue_if_grouped, ad.id)
+
+
+def mark_absent(changes: Changes, ad: Ad, at: datetime, held_until: datetime | None) -> None:
+    """A complete sweep has missed it. With nothing to show it, even the row of a purged ad can go in time."""
+    ad.absent, ad.missed_at, ad.held_until = True, at, held_until
+    _rank_again(changes, ad)
     if ad.state is State.PURGED:
         ad.closed_at = ad.closed_at or changes.now
     schedule.retire_if_dead(changes, ad)
@@ -185,7 +204,9 @@ def merge_ads(changes: Changes, kept: Ad, dropped: Ad) -> None:
     """Makes one ad of two rows that turn out to be the same page."""
     # Pair by pair, since the kept one may be dropped in turn before the changes are saved.
     changes.after_save(partial(ads.hand_over, changes.tx, dropped.id, kept.id))
-    kept.absent, dropped.absent = kept.absent and dropped.absent, True
+    if dropped.missed_at is None and not dropped.absent:
+        mark_listed(changes, kept)
+    dropped.absent = True
     withdraw(changes, dropped, Cause.SAME_PAGE, kept.url)
     if not kept.is_live:
         schedule.make_due(changes, kept)

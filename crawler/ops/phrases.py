@@ -1,5 +1,7 @@
 """Numbers and spans of time as people write them."""
 
+from math import inf
+
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
 
 
@@ -7,6 +9,8 @@ def span(seconds: float | None) -> str:
     """The two largest units, such as "3 h 5 min"."""
     if seconds is None:
         return "–"
+    if seconds == inf:
+        return "for ever"
     if 0 < seconds < 0.5:
         return f"{max(round(seconds * 1000), 1)} ms"
     if seconds < 9.95:
@@ -29,3 +33,8 @@ def one_line(text: str, limit: int = 600) -> str:
     """Safe for a terminal, whatever a board put in it."""
     line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def finite(seconds: float | None) -> float | None:
+    """JSON has no infinity."""
+    return None if seconds is None or seconds == inf else round(seconds, 3)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from math import ceil, floor, inf
 
@@ -10,11 +10,14 @@ from crawler.config import clock
 from crawler.config.region import Region
 from crawler.config.site import Site
 from crawler.config.urls import host_of
+from crawler.lifecycle.absence import SECOND_LOOK
+from crawler.ops.health.closing import closing_troubles
 from crawler.ops.health.definitions import Definitions
 from crawler.ops.phrases import span
 from crawler.scans.rules import KNOWN_PAGES
-from crawler.storage import plan
+from crawler.storage import freshness, plan
 from crawler.storage.db import Database
+from crawler.storage.freshness import Closing
 from crawler.storage.plan import Observed
 
 DAY_S = 86400.0
@@ -37,6 +40,7 @@ class Size:
     per_page: float = ADS_PER_PAGE
     unsorted: bool = False
     detail_host: str | None = None
+    closing: Closing | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,8 @@ class Plan:
     target_s: float
     cycle_s: float
     worst_lag_s: float
+    closing_s: float | None
+    """The longest that a closed ad can stay in search. None with no board."""
     hosts: tuple[HostPlan, ...]
     problems: tuple[str, ...]
     notes: tuple[str, ...]
@@ -75,13 +81,16 @@ class Plan:
 def observed_sizes(db: Database, definitions: Definitions) -> dict[tuple[str, str], Size]:
     """By region and site, for the sites that have any ads."""
     now, sizes = clock.now(), {}
+    closing = freshness.closing(db, now)
     for row in plan.sites(db, now - _HISTORY):
         site = definitions[row.region].sites.get(row.name) if row.region in definitions else None
         if site and (ads := max(row.live or 0, row.stated or 0)):
             # A few arrivals in a site's first minutes are no rate.
             watched = min(max(now - row.first_seen, timedelta(hours=1)), _HISTORY)
             rate = row.arrived * DAY_S / watched.total_seconds()
-            sizes[row.region, row.name] = Size(ads, rate, _per_page(row, site), bool(row.unsorted), row.detail_host)
+            sizes[row.region, row.name] = Size(
+                ads, rate, _per_page(row, site), bool(row.unsorted), row.detail_host, closing.get(row.id)
+            )
     return sizes
 
 
@@ -169,11 +178,14 @@ class Planner:
         target_s, worst_s = region.freshness.total_seconds(), period_s + cycle_s
         if worst_s > target_s:
             problems.append(_too_slow(region, cycle_s, period_s))
-        notes = []
+        notes, closing = [], []
         for site, size in self._sites(region):
             if (region.code, site.name) not in self._sizes:
                 notes.append(f"{site.name} has no ads yet, so only its scans count. Try --ads and --new-per-day.")
             problems += _too_shallow(site, size, period_s)
+            if not site.is_link_crawl:
+                closing.append(its := self._closing(region, site, size, period_s))
+                notes += [f"{site.name}: {text}." for _, text in closing_troubles(its, site, target_s, stalled=False)]
             if not site.is_link_crawl and size.unsorted:
                 lag_s = self._lag_by_sweeps(region, site, size, period_s) + cycle_s
                 worst_s = max(worst_s, lag_s)
@@ -184,7 +196,25 @@ class Planner:
                         f"Set `sweep` to {sooner}, raise `background`, or sort the list."
                     )
                     (problems if lag_s > target_s else notes).append(message)
-        return Plan(region.code, target_s, cycle_s, worst_s, hosts, tuple(problems), tuple(notes))
+        closing_s = max((one.closing_s for one in closing), default=None)
+        return Plan(region.code, target_s, cycle_s, worst_s, closing_s, hosts, tuple(problems), tuple(notes))
+
+    def _closing(self, region: Region, site: Site, size: Size, period_s: float) -> Closing:
+        """What the crawl has seen of the site's lists and pages, under the settings and sizes of this plan."""
+        seen = size.closing or Closing(region.code, site.name, 0, 0, 0, None, None, 0, 0, site.has_detail_pages, [])
+        if size.ads / size.per_page > site.depth * len(site.starts) and not seen.cut:
+            seen = replace(seen, cut="depth", cut_url=site.secrets.hide(site.starts[0].url))
+        by_sweeps_s = self._lag_by_sweeps(region, site, size, period_s) + period_s
+        if site.has_detail_pages:
+            otherwise_s = site.recheck.total_seconds() + period_s
+        else:
+            by_sweeps_s += SECOND_LOOK.total_seconds() + period_s
+            otherwise_s = _seconds(site.max_age) + site.sweep.total_seconds() + period_s
+        if seen.lingering:
+            closing_s = by_sweeps_s + _seconds(site.unlisted) + site.sweep.total_seconds()
+        else:
+            closing_s = otherwise_s if seen.cut else min(by_sweeps_s, otherwise_s)
+        return replace(seen, closing_s=closing_s, has_pages=site.has_detail_pages, held=0, learned_params=[])
 
     def _lag_by_sweeps(self, region: Region, site: Site, size: Size, period_s: float) -> float:
         """From the start of one sweep to the end of the next."""
@@ -227,6 +257,10 @@ class Planner:
         elif wanted_s >= 0.001:
             connections = f" with {ceil(RESPONSE_S / wanted_s)} `connections`" if wanted_s < RESPONSE_S / 2 else ""
             yield f"lower `delay` to {floor(wanted_s * 1000)}ms{connections} if the site permits"
+
+
+def _seconds(limit: timedelta | None) -> float:
+    return inf if limit is None else limit.total_seconds()
 
 
 def _list_hosts(site: Site) -> dict[str, int]:

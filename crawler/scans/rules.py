@@ -39,6 +39,8 @@ def advance(scan: Scan, page: ScannedPage) -> None:
     if scan.pages == 0:
         scan.total = page.total
     scan.errors += bool(page.skipped)
+    if page.signature is None or page.signature not in scan.signatures:
+        scan.other_rows += max(page.rows - len(page.ads), 0)
     scan.pages, scan.failures, scan.last_page = scan.pages + 1, 0, page.signature
     scan.signatures.add(page.signature)
     scan.cursor = page.next or scan.cursor
@@ -141,7 +143,9 @@ def end_sweep_if_over(state: ListState, scan: Scan, page: ScannedPage, interval:
         state.found_by_scans, state.frontier = 0, []
     else:
         return
-    state.sweep, state.sweep_end, state.sweep_total = None, end, scan.total
+    state.sweep, state.sweep_end = None, end
+    state.sweep_cut = page.end if end == "partial" and not scan.errors else None
+    state.sweep_total = scan.total and scan.total - scan.other_rows
 
 
 def _has_shrunk(state: ListState, scan: Scan, page: ScannedPage) -> bool:

@@ -5,6 +5,7 @@ This reads pages and records them. rules.py decides what each page means.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -158,6 +159,9 @@ class Scanner:
         if scan is self._head and not scan.pages:
             state.tried_at, state.unfinished_head, state.problem_kind, state.problem = scan.since, None, None, None
             page = self._source.check_first_page(page, state.page_two)
+            if page.linked and lists.known(self._context.db, state.id, page.linked, clock.now()):
+                message = "the `items` selector matches nothing, though the page still links to its ads"
+                page = replace(page, end=None, trouble=Trouble("broken", message))
             if not page.trouble:
                 state.head_at, self._page_one = scan.since, page.signature
                 state.page_two = site.secrets.hide(page.next.request.url) if page.next else None

@@ -12,7 +12,7 @@ from crawler.config import clock
 from crawler.config.request import Request
 from crawler.config.site import Site
 from crawler.extraction.ads import read_ad
-from crawler.extraction.lists import links_to, read_list, why_withheld
+from crawler.extraction.lists import links_on, read_list, why_withheld
 from crawler.extraction.records import AdPage, Cursor, Entry, ListPage, Page
 from crawler.fetching.results import FetchFailed, Postponed, is_trouble
 from crawler.sources import verdicts
@@ -78,7 +78,7 @@ class HarvestList(Source):
         if page.captures and (page.ads or page.trouble):
             last = page.captures[-1].page
             withheld = why_withheld(site, last)
-            if withheld and not any(links_to(site, last, ad.entry.link) for ad in page.ads[-1:]):
+            if withheld and not any(ad.entry.link in links_on(site, last) for ad in page.ads[-1:]):
                 return Trouble(withheld.outcome, withheld.problem or "")
         return page.trouble
 

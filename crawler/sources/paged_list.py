@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from crawler.config import clock
 from crawler.config.request import Request
 from crawler.config.site import Frontpage, Paging
-from crawler.extraction.lists import links_to, read_list
+from crawler.extraction.lists import links_on, read_list
 from crawler.extraction.records import Cursor, Entry, ListPage, Page
 from crawler.fetching.results import FetchFailed
 from crawler.sources.pages import Get
-from crawler.sources.source import ScannedPage, Source, Trouble
+from crawler.sources.source import End, ScannedPage, Source, Trouble
 from crawler.storage.lists import Scan
 from crawler.storage.warc import Capture
 
@@ -44,12 +44,14 @@ class PagedList(Source):
         if page.status >= 300:
             return ScannedPage(trouble=Trouble.of_status(page.status))
         found = read_list(self.site, scan.cursor, page)
-        if found.rowless and scan.pages:
+        if (found.rowless or found.notice) and scan.pages:
             return ScannedPage(end="end" if paging else "unproven")
         scanned = self.scanned(replace(found, problem=found.problem and self.site.secrets.hide(found.problem)))
         if scanned.trouble or scanned.next:
             return scanned
-        return replace(scanned, end="end" if self.proves_absence else "unproven")
+        links = self.keyed(map(Entry, links_on(self.site, page))) if found.notice and not scan.pages else ()
+        end: End = "feed" if not self.proves_absence else "script" if found.dead_end else "end"
+        return replace(scanned, end=end, linked=frozenset(link.key for link in links))
 
     def read_with(self, get: Get, cursor: Cursor) -> ListPage:
         return read_list(self.site, cursor, get(cursor.request))
@@ -62,7 +64,12 @@ class PagedList(Source):
     def check_first_page(self, page: ScannedPage, page_two: str | None) -> ScannedPage:
         """A `next` selector that broke makes page 1 look like the whole list, which would close all other ads."""
         site, by_link = self.site, self._front.next and not isinstance(self._front.next, Paging)
-        if by_link and page_two and page.end and links_to(site, page.captures[-1].page, site.secrets.reveal(page_two)):
+        if (
+            by_link
+            and page_two
+            and page.end
+            and site.secrets.reveal(page_two) in links_on(site, page.captures[-1].page)
+        ):
             message = "the `next` selector matches nothing, though the page still links to page 2"
             return replace(page, end=None, trouble=Trouble("broken", message))
         return page

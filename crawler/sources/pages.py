@@ -3,6 +3,7 @@
 import logging
 import traceback
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from crawler.config.urls import Undecided, filter_reason
 from crawler.extraction.ads import read_ad
 from crawler.extraction.limits import cause
 from crawler.extraction.records import AdPage, Page
-from crawler.fetching.results import FetchFailed, Postponed, redirect_target
+from crawler.fetching.results import FetchFailed, Manner, Postponed, redirect_target
 from crawler.sources import verdicts
 from crawler.sources.verdicts import FetchItem, FetchResult, Verdict
 from crawler.storage.db import DatabaseUnavailable
@@ -65,11 +66,11 @@ class AdPages:
         site = self.site
         conditions = (("If-None-Match", item.etag), ("If-Modified-Since", item.last_modified))
         headers = tuple((name, value) for name, value in conditions if value)
-        get = partial(fetcher.get, site, deadline=deadline, retry=not item.failures)
-        fetched = await get(Request(site.secrets.reveal(item.url), headers=headers), follow=not site.is_link_crawl)
+        manner = Manner(not item.failures, not site.is_link_crawl, partial(verdicts.is_gone_reply, item))
+        fetched = await fetcher.get(site, Request(site.secrets.reveal(item.url), headers=headers), deadline, manner)
         onward = redirect_target(fetched.page)
         if onward and address(site, onward) == item.shown_url:  # it only gained a session id or a cookie
-            fetched = await get(Request(onward))
+            fetched = await fetcher.get(site, Request(onward), deadline, replace(manner, follow=True))
         result = verdicts.judge(item, fetched)
         note = {"kind": "page" if site.is_link_crawl else "ad", **item.datum}
         return result, () if result.verdict == "unchanged" else (Capture(fetched.page, result.at, site.name, note),)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Literal
@@ -11,15 +11,15 @@ from crawler.config.site import Site
 from crawler.extraction.records import Cursor, Entry, ListPage
 from crawler.sources.pages import AdPages, Get
 from crawler.storage.db import as_ids
-from crawler.storage.keys import address, digest, id_key, url_key
+from crawler.storage.keys import address, digest, fields_hash, id_key, url_key
 from crawler.storage.lists import Scan
 from crawler.storage.warc import Capture
 
 if TYPE_CHECKING:
     from crawler.fetching.fetcher import Fetcher
 
-End = Literal["end", "unproven", "depth"]
-"""`unproven`: there is no way on, but nothing shows that the list really ends here."""
+End = Literal["end", "depth", "feed", "script", "unproven"]
+"""Only `end` proves that the list ends here. `script`: its `next` needs a script. `unproven`: there is no way on."""
 Checkpoint = Callable[[], Iterable[Capture]]
 """Loads what `Source.checkpoint` last gave for a list."""
 
@@ -57,6 +57,9 @@ class ScannedPage:
     skipped: Trouble | None = None
     """Trouble that the scan can pass: one sitemap of an index."""
     may_repeat: bool = False
+    rows: int = 0
+    linked: frozenset[int] = frozenset()
+    """For a page that only its words make empty: the keys that its links would have as ads."""
 
     @cached_property
     def keys(self) -> set[int]:
@@ -66,6 +69,10 @@ class ScannedPage:
     def signature(self) -> int | None:
         """Equal for a page that the board repeats past the list's end."""
         return digest(as_ids(sorted(self.keys)).encode()) if self.ads and not self.may_repeat else None
+
+
+def _alike(one: Entry, other: Entry) -> bool:
+    return one.link == other.link or (bool(one.fields) and fields_hash(one.fields) == fields_hash(other.fields))
 
 
 class Source(ABC):
@@ -119,10 +126,16 @@ class Source(ABC):
             if url := address(self.site, entry.link):
                 by_url = url_key(self._region, self.site, url)
                 key = id_key(self._region, self.site, entry.id) if entry.id else by_url
+                if self.site.urls.learned and not entry.id and key in found and not _alike(found[key].entry, entry):
+                    key = by_url = url_key(self._region, self._unlearned, url)  # what was learnt must hide no ad
                 found.setdefault(key, KeyedEntry(key, by_url, url, entry))
         return tuple(found.values())
+
+    @cached_property
+    def _unlearned(self) -> Site:
+        return replace(self.site, urls=replace(self.site.urls, learned=()))
 
     def scanned(self, found: ListPage) -> ScannedPage:
         if found.outcome in ("blocked", "broken"):
             return ScannedPage(trouble=Trouble(found.outcome, found.problem or found.outcome))
-        return ScannedPage(self.keyed(found.entries), found.next, total=found.total)
+        return ScannedPage(self.keyed(found.entries), found.next, total=found.total, rows=found.rows)

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from hashlib import md5
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 import ada_url
 
 from crawler.config import clock
 from crawler.config.site import Site
-from crawler.extraction.ads import read_ad
-from crawler.extraction.notices import closing_notice
+from crawler.extraction import ads
 from crawler.extraction.records import AdPage, Page
 from crawler.extraction.signs import SHELL
-from crawler.fetching.results import Fetched, FetchFailed, redirect_target
+from crawler.fetching.results import Fetched, FetchFailed, is_trouble, redirect_target
 from crawler.storage.keys import address
 from crawler.storage.segments import Pointer
 
@@ -43,6 +43,9 @@ class FetchItem:
     failures: int = 0
     datum: Mapping[str, Any] = field(default_factory=dict)
     """The crawldb entry as generate saw it, for readseg."""
+    unlisted: bool = False
+    """The last sweep that went well did not show it, so weaker evidence closes it."""
+    by_hand: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,8 +59,8 @@ class FetchResult:
     moved_to: str | None = None
     """Where a link crawl is redirected to; for an ad, the URL that answered, if that is not the one shown."""
     redirected: bool = False
-    notice: str | None = None
-    """What a rechecked page that is no whole ad says about its job being gone."""
+    closing_words: frozenset[str] = frozenset()
+    """On a rechecked page that reads as an ad. lifecycle/evidence.py weighs them."""
     etag: str | None = None
     last_modified: str | None = None
     signature: str | None = None
@@ -75,7 +78,25 @@ class FetchResult:
 
 def failed(item: FetchItem, failure: FetchFailed) -> FetchResult:
     reason = " ".join([str(failure), *getattr(failure, "__notes__", ())])
+    target = failure.redirected_to
+    if target and failure.kind in ("origin", "robots") and _is_sent_away(item, target):
+        return FetchResult(item, clock.now(), "gone", f"redirects to {item.site.secrets.hide(target)[:300]}")
     return FetchResult(item, clock.now(), "trouble" if failure.kind == "network" else failure.kind, reason)
+
+
+def _is_sent_away(item: FetchItem, url: str) -> bool:
+    """For a target that cannot be read. An ad that has moved keeps its number."""
+    return item.unlisted and not _is_login(url) and not _numbers(url) & _numbers(item.url)
+
+
+def _numbers(url: str) -> set[str]:
+    return set(re.findall(r"\d{3,}", urlsplit(url).path))
+
+
+def is_gone_reply(item: FetchItem, page: Page) -> bool:
+    """Bot protection and outages use these statuses too, so they count only for an ad that has left its list."""
+    may_be_trouble = is_trouble(page.status) or page.status == 401
+    return page.status >= 204 and (item.unlisted or not may_be_trouble) and ads.is_gone_reply(item.site, page)
 
 
 def judge(item: FetchItem, fetched: Fetched) -> FetchResult:
@@ -88,28 +109,35 @@ def judge(item: FetchItem, fetched: Fetched) -> FetchResult:
         return replace(result, verdict="unchanged", reason=None, moved_to=None if redirected else moved)
     if onward := redirect_target(page):
         return replace(result, verdict="redirect", moved_to=onward)
+    if is_gone_reply(item, page):
+        return replace(result, verdict="gone", reason=f"HTTP {page.status}, which `expired` names")
     if verdict := by_status(page.status):
         return replace(result, verdict=verdict)
-    found = read_ad(site, page, item.listed, site.secrets.reveal(item.url))
+    found = _weighed(item, ads.read_ad(site, page, item.listed, site.secrets.reveal(item.url)))
     refresh = address(site, found.refresh) if found.refresh else None
     if site.is_link_crawl and found.refresh and refresh != item.shown_url:
         return replace(result, verdict="redirect", reason="meta refresh", moved_to=found.refresh)
-    if refresh and is_board and (found.outcome == "broken" or found.list_only) and is_start(site, refresh):
+    is_bare = is_board and (found.outcome == "broken" or found.list_only)
+    if refresh and is_bare and (is_start(site, refresh) or (refresh != landed and _is_sent_away(item, refresh))):
         return replace(result, verdict="gone", reason=f"a meta refresh leads to {refresh}, which is not an ad")
     if redirected and moved and _is_no_ad(item, moved, found):
-        if _is_login(page):
+        if _is_login(page.url):
             return replace(result, verdict="blocked", reason=f"redirects to a login page, {moved}")
         if not _is_alias(item, page):
             return replace(result, verdict="gone", reason=f"redirects to {moved}, which is not an ad")
-    doubtful = is_board and item.entry_id and found.outcome in ("ok", "broken") and not found.stands_alone
+    is_recheck = is_board and item.ad_id and item.entry_id and found.outcome == "ok"
     return replace(
         by_content(result, found),
         moved_to=moved,
-        notice=closing_notice(page, site.encoding, item.listed.get("title", "")) if doubtful else None,
+        closing_words=ads.closing_words(site, page) if is_recheck else frozenset(),
         etag=_plain(page.header("ETag")),
         last_modified=_plain(page.header("Last-Modified")),
         signature=None if is_board else md5(page.body, usedforsecurity=False).hexdigest(),
     )
+
+
+def _weighed(item: FetchItem, found: AdPage) -> AdPage:
+    return replace(found, outcome="broken") if found.doubtful and not item.unlisted else found
 
 
 def _is_no_ad(item: FetchItem, url: str, found: AdPage) -> bool:
@@ -134,6 +162,7 @@ def by_status(status: int) -> Verdict | None:
 
 
 def by_content(result: FetchResult, found: AdPage) -> FetchResult:
+    found = _weighed(result.item, found)
     verdicts: dict[str, Verdict] = {"ok": "ok", "expired": "gone", "broken": "unreadable"}
     return replace(result, verdict=verdicts.get(found.outcome, "blocked"), reason=found.problem, found=found)
 
@@ -147,8 +176,8 @@ def is_start(site: Site, url: str) -> bool:
     return any(url == address(site, start.url) for start in site.starts)
 
 
-def _is_login(page: Page) -> bool:
-    parts = ada_url.parse_url(page.url, ("hostname", "pathname"))
+def _is_login(url: str) -> bool:
+    parts = ada_url.parse_url(url, ("hostname", "pathname"))
     return any(word in f"{parts['hostname']}{parts['pathname']}".lower() for word in _LOGIN_WORDS)
 
 

@@ -10,6 +10,7 @@ from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.cycle.recorder import Recorder
 from crawler.lifecycle import removals
+from crawler.lifecycle.evidence import weigh
 from crawler.lifecycle.expiry import close_expired
 from crawler.lifecycle.on_classify import classify_pending
 from crawler.lifecycle.on_fetch import AdUpdater
@@ -38,7 +39,7 @@ def _queues(context: StepContext) -> list[HostQueue]:
 
 
 async def _fetch(context: StepContext, fetcher: "Fetcher") -> Counts:
-    recorder = Recorder(context, "fetch", _record)
+    recorder = Recorder(context, "fetch", partial(_record, context))
     phases = [Phase(context.region.background.total_seconds(), partial(_items, context))]
     return await recorder.run(host_workers(context, fetcher, recorder, _queues(context), phases))
 
@@ -60,10 +61,12 @@ def _items(context: StepContext, queue: HostQueue) -> Iterator[FetchItem]:
             last_modified=row.last_modified if row.is_live else None,
             failures=row.retries,
             datum={"status": row.status, "score": row.score, "retries": row.retries, "interval_s": interval_s},
+            unlisted=row.unlisted,
         )
 
 
-def _record(changes: Changes, results: list[FetchResult], counts: Counts) -> None:
+def _record(context: StepContext, changes: Changes, results: list[FetchResult], counts: Counts) -> None:
+    results = weigh(changes, context.blobs, results)
     AdUpdater(changes, [result for result in results if not result.item.site.is_link_crawl], counts).record()
     CrawlDbUpdater(changes, [result for result in results if result.item.site.is_link_crawl], counts).record()
     changes.after_save(partial(crawldb.strike_off, changes.tx, [result.item.entry_id or 0 for result in results]))

@@ -18,7 +18,7 @@ def frontpage(context: StepContext) -> Counts:
     if boards := own_boards(context):
         open_sweeps(context, boards)
         counts.update(in_child(context, scan_lists))
-        finish_sweeps(context, boards, counts)
+    finish_sweeps(context, boards, counts)
     with context.changes() as changes:
         for (site, kind), message in counts.problems.items():
             if kind in _KEPT_AS_FINDINGS:

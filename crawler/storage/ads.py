@@ -72,6 +72,8 @@ class Ad:
     listed_at: datetime | None = None
     hurried_at: datetime | None = None
     absent: bool = False
+    missed_at: datetime | None = None
+    held_until: datetime | None = None
     entry_id: int | None = None
     fetched_at: datetime | None = None
     http_status: int | None = None
@@ -203,6 +205,11 @@ def settle(tx: Database, region: str, ids: Iterable[int], now: datetime) -> None
 def enqueue(tx: Database, region: str, queue: Queue, ids: list[int] | set[int]) -> None:
     if ids:
         tx.run("ads.enqueue", region=region, queue=queue, ids=as_ids(ids))
+
+
+def queue_if_grouped(tx: Database, ids: Sequence[int]) -> None:
+    """For the index, if they have copies or are copies."""
+    tx.run("ads.queue_if_grouped", ids=as_ids(ids))
 
 
 def drain(db: Database, region: str, queue: Queue, handle: Callable[[list[int]], None]) -> None:

@@ -69,7 +69,7 @@ class Changes:
         self._contents: dict[int, Content] = {}
         self._queues: defaultdict[Queue, set[int]] = defaultdict(set)
         self._downloads: dict[int, tuple[Ad, Priority]] = {}
-        self._due: set[int] = set()
+        self._due: dict[int, datetime] = {}
         self._retired: set[int] = set()
         self._withdrawn: set[int] = set()
         self._events: list[Happening] = []
@@ -124,9 +124,9 @@ class Changes:
         self._withdrawn.discard(ad.id)
         self._retired.discard(ad.entry_id or 0)
 
-    def make_due(self, entry_id: int) -> None:
-        """At once, for a request without conditions. The entry need not be loaded."""
-        self._due.add(entry_id)
+    def make_due(self, entry_id: int, due: datetime) -> None:
+        """For a request without conditions. The entry need not be loaded."""
+        self._due[entry_id] = due
 
     def retire(self, entry_id: int) -> None:
         """It is never due again. This wins over any other due time."""

@@ -122,6 +122,7 @@ class Generated:
     interval_s: float | None
     etag: str | None
     last_modified: str | None
+    unlisted: bool
     wanted: bool
 
 
@@ -164,8 +165,8 @@ def count_unfetched(db: Database, site_ids: Iterable[int], now: datetime) -> int
 # Due times, for lifecycle/schedule.py.
 
 
-def make_due(tx: Database, ids: Iterable[int]) -> None:
-    tx.run("crawldb.hurry", ids=as_ids(ids))
+def make_due(tx: Database, times: Mapping[int, datetime]) -> None:
+    tx.write("crawldb.hurry", ({"id": key, "due": due} for key, due in times.items()))
 
 
 def retire(tx: Database, ids: Iterable[int]) -> None:

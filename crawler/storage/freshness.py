@@ -41,6 +41,26 @@ class SiteMeasures(Measures):
 
 
 @dataclass(frozen=True)
+class Closing:
+    """How long a board's closed ads can stay in search."""
+
+    region: str
+    site: str
+    site_id: int
+    closing_s: float
+    """Infinite if nothing bounds it."""
+    by_sweeps_s: float
+    """What it would be if each sweep were complete, and each closed ad's page said so."""
+    cut: str | None
+    cut_url: str | None
+    lingering: int
+    """Absent ads whose pages still show them."""
+    held: int
+    has_pages: bool
+    learned_params: list[str]
+
+
+@dataclass(frozen=True)
 class StepRun:
     region: str
     step: str
@@ -79,6 +99,10 @@ class SetAside:
 def measures(db: Database, now: datetime) -> tuple[list[Measures], list[SiteMeasures]]:
     rows = db.rows(SiteMeasures, "freshness.measures", now=now)
     return [row for row in rows if not row.site], [row for row in rows if row.site]
+
+
+def closing(db: Database, now: datetime) -> dict[int, Closing]:
+    return {row.site_id: row for row in db.rows(Closing, "freshness.closing", now=now)}
 
 
 def heartbeat(db: Database) -> datetime | None:

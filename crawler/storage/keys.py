@@ -21,11 +21,11 @@ def address(site: Site, url: str) -> str | None:
 
 def url_key(region: str, site: Site, stored_url: str) -> int:
     """Takes what `address` gave."""
-    return digest(f"{region}\n{site.name}\nurl\n{site.urls.key(stored_url)}".encode())
+    return digest(f"{region}\n{site.key_name or site.name}\nurl\n{site.urls.key(stored_url)}".encode())
 
 
 def id_key(region: str, site: Site, board_id: str) -> int:
-    return digest(f"{region}\n{site.name}\nid\n{board_id}".encode())
+    return digest(f"{region}\n{site.key_name or site.name}\nid\n{board_id}".encode())
 
 
 def request_key(site: Site, request: Request) -> int:

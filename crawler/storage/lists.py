@@ -6,7 +6,7 @@ The fields of Scan and ListState are the keys of the stored JSON, so renaming on
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, Literal
 
 from crawler.config.request import Request
@@ -40,6 +40,8 @@ class Scan:
     failures: int = 0
     """Errors in a row."""
     total: int | None = None
+    other_rows: int = 0
+    """Received, and no ad: stubs, repeats, and those that a filter left out."""
     last_page: int | None = None
     new_in_last_run: int = 0
 
@@ -114,7 +116,10 @@ class ListState:
     sweep: Scan | None = None
     sweep_no: int = 0
     sweep_end: SweepEnd | None = None
+    sweep_cut: str | None = None
+    """The `End` at which a sweep with no errors stopped, if that does not prove that the list ends there."""
     sweep_total: int | None = None
+    """How many ads the list's `total` promised."""
     swept_pages: int = 0
     reached_end: bool = False
     load_failures: int = 0
@@ -168,20 +173,6 @@ class Listing:
     sweep_no: int
 
 
-@dataclass(frozen=True)
-class EndedSweep:
-    """All lists of the site have ended it."""
-
-    id: int
-    """The site's."""
-    complete_no: int
-    reached_ends: bool
-    shrunk: str | None
-    """The URL of a list that ended much too soon."""
-    short: str | None
-    """That of one which ended short of its `total`."""
-
-
 def of_sites(db: Database, site_ids: Iterable[int]) -> list[ListRow]:
     """The longest unread first."""
     return db.rows(ListRow, "lists.of_sites", site_ids=as_ids(site_ids))
@@ -198,38 +189,3 @@ def known(db: Database, list_id: int, keys: Iterable[int], before: datetime) -> 
 
 def save_listings(tx: Database, rows: Sequence[Listing]) -> None:
     tx.write("lists.save_listings", rows)
-
-
-def missed_by_last_sweep(db: Database, ids: Sequence[int]) -> set[int]:
-    return set(db.values("lists.missed_by_last_sweep", ids=as_ids(ids))) if ids else set()
-
-
-def open_sweeps(tx: Database, intervals: Mapping[int, timedelta], now: datetime) -> None:
-    """Begins a sweep of each site whose last began longer ago than its interval."""
-    rows = ({"id": site_id, "sweep_s": interval.total_seconds()} for site_id, interval in intervals.items())
-    tx.write("lists.open_sweeps", rows, now=now)
-
-
-def ended_sweeps(db: Database, site_ids: Iterable[int]) -> list[EndedSweep]:
-    return db.rows(EndedSweep, "lists.ended_sweeps", site_ids=as_ids(site_ids))
-
-
-def close_sweep(tx: Database, site_id: int, now: datetime, *, complete: bool) -> None:
-    tx.run("lists.close_sweep", id=site_id, complete=complete, now=now)
-
-
-def drop_missed(tx: Database, site_id: int, before: int, limit: int) -> set[int]:
-    """Deletes listings that no sweep from number `before` on has shown, and returns their ads."""
-    return set(tx.values("lists.drop_missed", site_id=site_id, before=before, limit=limit))
-
-
-def still_listed(db: Database, ids: Iterable[int]) -> set[int]:
-    return set(db.values("lists.still_listed", ids=as_ids(ids)))
-
-
-def any_shrunk(db: Database, site_id: int) -> bool:
-    return bool(db.value("lists.any_shrunk", site_id=site_id))
-
-
-def accept_shrinking(db: Database, site_id: int) -> bool:
-    return bool(db.run("lists.accept_shrinking", site_id=site_id))

@@ -8,6 +8,7 @@ from crawler.storage.db import Database
 
 @dataclass(frozen=True)
 class Observed:
+    id: int
     region: str
     name: str
     first_seen: datetime

@@ -36,6 +36,10 @@ class SiteRow:
     url_rules: str | None
     reranked: bool
     searchable: int
+    recorded: str | None
+    key_name: str | None
+    renamed: bool
+    learned_params: list[str]
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,13 @@ class Definition:
     connections: int
     definition: str
     url_rules: str
+    has_pages: bool
+    sweep_s: float
+    recheck_s: float
+    unlisted_s: float | None
+    max_age_s: float | None
+    recorded: str = ""
+    """A digest of the above."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +90,17 @@ class Unmatched:
     field: str
     value: str
     at: datetime
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """An ad whose address has a query."""
+
+    site_id: int
+    url: str
+    first_seen: datetime
+    content_hash: int
+    title: str | None
 
 
 def regions(db: Database) -> list[RegionRow]:
@@ -154,6 +176,29 @@ def mark_applied(tx: Database, site_id: int, definition: str, url_rules: str | N
 def regroup(tx: Database, code: str, site_id: int) -> None:
     """Sends the site's ads that have copies, or are copies, through dedup again."""
     tx.run("sites.regroup", region=code, id=site_id)
+
+
+def rename(tx: Database, code: str, site_id: int, name: str) -> None:
+    """A row of that name that was never defined gives way."""
+    tx.run("sites.rename", region=code, id=site_id, name=name)
+
+
+def separate_keys(tx: Database, site_ids: Iterable[int]) -> None:
+    """For new sites that have the name with which another's keys are made."""
+    tx.run("sites.separate_keys", ids=as_ids(site_ids))
+
+
+def index_renamed(tx: Database, code: str, site_id: int) -> None:
+    tx.run("sites.index_renamed", region=code, id=site_id)
+
+
+def sightings(db: Database, site_ids: Iterable[int], latest: int) -> list[Sighting]:
+    """By site, and only of sites that have two equal ads on one path, or learned parameters."""
+    return db.rows(Sighting, "sites.sightings", site_ids=as_ids(site_ids), latest=latest)
+
+
+def save_learned_params(tx: Database, site_id: int, names: Sequence[str]) -> None:
+    tx.run("sites.save_learned_params", id=site_id, names=list(names))
 
 
 def start_rechecks(tx: Database, site_id: int, recheck: timedelta, now: datetime) -> None:

@@ -2,6 +2,8 @@
 name: Australia
 country: AU
 timezone: Australia/Sydney
+unlisted: 3d
+max_age: 60d
 
 # These suit the demo boards, which run on this machine. For real boards, start from the defaults.
 every: 1m

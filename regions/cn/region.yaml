@@ -2,6 +2,8 @@
 name: China
 country: CN
 timezone: Asia/Shanghai
+unlisted: 3d
+max_age: 60d
 
 # These suit the demo boards, which run on this machine. For real boards, start from the defaults.
 every: 1m

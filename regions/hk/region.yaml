@@ -4,6 +4,8 @@ name: Hong Kong
 country: HK            # picks the built-in tables, the currency and the date order
 timezone: Asia/Hong_Kong
 freshness: 3h          # the target: a new ad is searchable within this time
+unlisted: 3d           # closes an ad that has left its list, though its page still answers (default never)
+max_age: 60d           # closes an ad of a feed that has not shown it for so long (default never)
 
 # The rest suits the demo boards, which run on this machine. For real boards, start from the defaults.
 every: 1m              # how often the cycle runs (default 5m)

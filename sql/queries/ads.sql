@@ -9,11 +9,11 @@ INSERT INTO ads SELECT * FROM json_populate_recordset(NULL::ads, %(rows)s);
 UPDATE ads t
 SET (state, cause, reason, url, link, backlog, fetch_url, board_id, backfill_id, listed, listed_hash, listed_at,
      hurried_at, absent, entry_id, fetched_at, http_status, content_hash, classified_at, valid_through,
-     closed_at, failures, copy_of, revision, sent_revision, merged_at)
+     closed_at, failures, copy_of, revision, sent_revision, merged_at, missed_at, held_until)
   = (r.state, r.cause, r.reason, r.url, r.link, r.backlog, r.fetch_url, r.board_id, r.backfill_id, r.listed,
      r.listed_hash, r.listed_at, r.hurried_at, r.absent, r.entry_id, r.fetched_at, r.http_status,
      r.content_hash, r.classified_at, r.valid_through, r.closed_at, r.failures, r.copy_of, r.revision,
-     r.sent_revision, r.merged_at)
+     r.sent_revision, r.merged_at, r.missed_at, r.held_until)
 FROM json_populate_recordset(NULL::ads, %(rows)s) r WHERE t.id = r.id;
 
 -- reserve_ids --
@@ -137,3 +137,9 @@ WHERE a.id = ANY(%(ids)s::bigint[]) AND c.id = a.entry_id AND c.ad_id = a.id
 SELECT true FROM ads a WHERE site_id = %(site_id)s AND state = 'live'
   AND NOT EXISTS (SELECT FROM removals WHERE ad_id = a.id OFFSET 0)
 ORDER BY id DESC LIMIT 1;
+
+-- queue_if_grouped --
+INSERT INTO work (region, queue, ad_id)
+SELECT (SELECT region FROM sites WHERE id = a.site_id), 'index', id FROM ads a
+WHERE id = ANY(%(ids)s::bigint[]) AND (copy_of IS NOT NULL OR EXISTS (SELECT FROM ads c WHERE c.copy_of = a.id OFFSET 0))
+ON CONFLICT DO NOTHING;

@@ -15,7 +15,9 @@ SET (host_id, url, ad_id, due, fetched_at, modified_at, failing_since, score, in
 FROM json_populate_recordset(NULL::crawldb, %(rows)s) r WHERE t.id = r.id;
 
 -- hurry --
-UPDATE crawldb SET due = 'epoch', etag = NULL, last_modified = NULL WHERE id = ANY(%(ids)s::bigint[]);
+-- An ad that is wanted first stays so.
+UPDATE crawldb c SET due = least(c.due, r.due), etag = NULL, last_modified = NULL
+FROM json_to_recordset(%(rows)s) AS r(id bigint, due timestamptz) WHERE c.id = r.id;
 
 -- retire --
 UPDATE crawldb SET due = NULL, status = 3 WHERE id = ANY(%(ids)s::bigint[]);
@@ -191,6 +193,7 @@ ORDER BY h.last_request_at NULLS FIRST;
 SELECT f.rank, c.id, c.ad_id, c.status, c.score, c.retries, c.interval_s, c.etag, c.last_modified, c.hops,
        coalesce(a.fetch_url, a.link, c.url) AS url, coalesce(a.url, c.url) AS shown_url, coalesce(a.listed, '{}') AS listed,
        a.state IS NOT DISTINCT FROM 'live' AS is_live,
+       a.missed_at IS NOT NULL AS unlisted,
        c.due <= %(now)s AND (c.ad_id IS NOT NULL OR NOT EXISTS (SELECT FROM ad_keys WHERE key = c.id)) AS wanted
 FROM (SELECT * FROM fetch_list WHERE site_id = %(site_id)s AND host_id = %(host_id)s AND rank > %(after)s
       ORDER BY rank LIMIT %(limit)s) f

@@ -90,3 +90,6 @@ FROM unnest(%(site_ids)s::integer[]) AS s(id),
                             WHERE site_id = s.id AND step = steps.name AND at <= %(now)s - back.hours * interval '1 hour'
                             ORDER BY at DESC LIMIT back.runs) c) c
 GROUP BY s.id;
+
+-- closing --
+SELECT c.*, s.has_pages, s.learned_params FROM closing_at(%(now)s) c JOIN sites s ON s.id = c.site_id;

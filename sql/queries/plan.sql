@@ -1,6 +1,6 @@
 -- sites --
 -- A sweep's pages are those beyond the quick scan that it continues.
-SELECT s.region, s.name, s.first_seen, ads.live, lists.unsorted, lists.stated, arrivals.ads AS arrived,
+SELECT s.id, s.region, s.name, s.first_seen, ads.live, lists.unsorted, lists.stated, arrivals.ads AS arrived,
        swept.pages AS sweep_pages, swept.sweeps,
        (SELECT h.name FROM (SELECT host_id FROM crawldb c WHERE c.site_id = s.id LIMIT 1000) c JOIN hosts h ON h.id = c.host_id
         GROUP BY h.name ORDER BY count(*) DESC LIMIT 1) AS detail_host

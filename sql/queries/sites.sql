@@ -15,20 +15,26 @@ ON CONFLICT (code) DO UPDATE SET file_problem = excluded.file_problem
 WHERE regions.file_problem IS DISTINCT FROM excluded.file_problem;
 
 -- of_region --
-SELECT id, name, kind, enabled, file_problem, missing, definition, applied, url_rules, reranked, searchable
+SELECT id, name, kind, enabled, file_problem, missing, definition, applied, url_rules, reranked, searchable, recorded,
+       key_name, renamed, learned_params
 FROM sites WHERE region = %(region)s ORDER BY name;
 
 -- save --
 -- A site that was never defined has no ads, so there is nothing to apply.
-INSERT INTO sites AS s (region, name, first_seen, kind, enabled, priority, delay, connections, definition, applied, url_rules)
+INSERT INTO sites AS s (region, name, first_seen, kind, enabled, priority, delay, connections, definition, applied,
+                        url_rules, has_pages, sweep, recheck, unlisted, max_age, recorded)
 SELECT %(region)s, name, %(now)s, kind, enabled, priority, make_interval(secs => delay_s), connections,
-       definition, definition, url_rules
+       definition, definition, url_rules, has_pages, make_interval(secs => sweep_s), make_interval(secs => recheck_s),
+       make_interval(secs => unlisted_s), make_interval(secs => max_age_s), recorded
 FROM json_to_recordset(%(rows)s) AS r(name text, kind text, enabled boolean, priority integer, delay_s float8,
-                                      connections integer, definition text, url_rules text)
+                                      connections integer, definition text, url_rules text, has_pages boolean,
+                                      sweep_s float8, recheck_s float8, unlisted_s float8, max_age_s float8, recorded text)
 ORDER BY name
 ON CONFLICT (region, name) DO UPDATE
-SET (kind, enabled, priority, delay, connections, definition, file_problem, missing)
-  = (excluded.kind, excluded.enabled, excluded.priority, excluded.delay, excluded.connections, excluded.definition, NULL, false),
+SET (kind, enabled, priority, delay, connections, definition, file_problem, missing, has_pages, sweep, recheck, unlisted,
+     max_age, recorded)
+  = (excluded.kind, excluded.enabled, excluded.priority, excluded.delay, excluded.connections, excluded.definition, NULL,
+     false, excluded.has_pages, excluded.sweep, excluded.recheck, excluded.unlisted, excluded.max_age, excluded.recorded),
     applied = coalesce(s.applied, excluded.applied), url_rules = coalesce(s.url_rules, excluded.url_rules),
     reranked = s.reranked OR (s.priority, s.enabled, s.missing) <> (excluded.priority, excluded.enabled, false)
 RETURNING name, id;
@@ -115,3 +121,34 @@ UPDATE sites SET applied = %(definition)s, url_rules = %(url_rules)s WHERE id = 
 
 -- defined_regions --
 SELECT code FROM regions r WHERE EXISTS (SELECT FROM sites WHERE region = r.code AND definition IS NOT NULL);
+
+-- rename --
+DELETE FROM sites WHERE region = %(region)s AND name = %(name)s AND definition IS NULL;
+DELETE FROM alert_states WHERE region = %(region)s AND site = %(name)s;
+UPDATE alert_states SET site = %(name)s WHERE region = %(region)s AND site = (SELECT name FROM sites WHERE id = %(id)s);
+UPDATE sites SET name = %(name)s, key_name = coalesce(key_name, name), renamed = true WHERE id = %(id)s;
+
+-- separate_keys --
+UPDATE sites SET key_name = name || '/' || id WHERE id = ANY(%(ids)s::integer[]);
+
+-- index_renamed --
+INSERT INTO work (region, queue, ad_id)
+SELECT %(region)s, 'index', id FROM ads WHERE site_id = %(id)s AND state = 'live' AND entry_id IS NOT NULL
+ON CONFLICT DO NOTHING;
+UPDATE sites SET renamed = false WHERE id = %(id)s;
+
+-- sightings --
+WITH seen AS MATERIALIZED (
+    SELECT s.id AS site_id, s.learned_params <> '{}' AS has_learned, a.*
+    FROM sites s, LATERAL (SELECT id, url, first_seen, content_hash, board_id, state FROM ads
+                           WHERE site_id BETWEEN s.id AND s.id ORDER BY site_id DESC, id DESC LIMIT %(latest)s) a
+    WHERE s.id = ANY(%(site_ids)s::integer[]) AND s.kind = 'board'
+      AND a.content_hash IS NOT NULL AND a.board_id IS NULL AND a.state <> 'merged' AND strpos(a.url, '?') > 0)
+SELECT site_id, url, first_seen, content_hash, (SELECT fields->>'title' FROM contents WHERE ad_id = seen.id) AS title
+FROM seen
+WHERE has_learned OR site_id IN (SELECT site_id FROM seen GROUP BY site_id, split_part(url, '?', 1), content_hash
+                                 HAVING count(*) > 1)
+ORDER BY site_id, id;
+
+-- save_learned_params --
+UPDATE sites SET learned_params = %(names)s::text[] WHERE id = %(id)s;

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from crawler.demo.board import Board
 from crawler.demo.texts import write_ad
 from crawler.ops.forget import forget
+from tests.support import closing
 
 EXAMPLES = int(os.environ.get("MODEL_EXAMPLES", 1))
 SITES = {"plain": 1, "tracking": 0, "api": 0}
@@ -125,8 +126,54 @@ def test_solr_equals_the_boards_once_they_are_calm(project, eager, history):
 
         for board in world.boards.values():
             board.recover()
-        # A host that failed for long is left alone for up to 15 minutes. Absence then takes two whole sweeps.
+        # A host that failed for long is left alone for up to 15 minutes. Closing then takes up to two sweeps.
         project.move_clock(timedelta(minutes=15))
         for _ in range(3):
             region.run_cycle(after=None if eager else timedelta(hours=25))
         world.check_equal(region.documents())
+
+
+WAYS = {
+    **{how: lambda board, ad, how=how: board.close(ad, how) for how in ("404", "410", "text", "redirect")},
+    "banner": lambda board, ad: closing.close_with_banner(board, ad, closing.BANNERS[ad.number % 5]),
+    "notice for text": closing.close_with_notice,
+    "notice for title": lambda board, ad: closing.close_with_notice(board, ad, title="Job unavailable"),
+    "sent away": closing.send_away,
+    "no sign": lambda board, ad: board.close(ad, "unlist"),
+    "no page": lambda board, ad: board.close(ad, "unlist"),
+}
+STEP, TARGET, UNLISTED = timedelta(minutes=20), timedelta(hours=3), timedelta(days=3)
+
+
+@settings(
+    max_examples=EXAMPLES,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
+)
+@given(moments=st.lists(st.integers(0, 7), min_size=len(WAYS), max_size=len(WAYS)))
+def test_an_ad_that_left_its_list_is_out_within_the_target_and_no_live_ad_ever_is(project, moments):
+    assume(len(set(moments)) > 3)
+    region = project.region(unlisted="3d")
+    with Board(per_page=4) as paged, Board("api", per_page=4, market="hk") as api, ExitStack() as stack:
+        stack.callback(forget, project.home, region.code)
+        region.add_site("paged", paged.definition(linkpage={"expired": None}))
+        region.add_site("api", api.definition())
+        paged.post(3, description="Apply early. This position has been filled quickly in other years.")
+        api.post(3)
+        boards = {way: api if way == "no page" else paged for way in WAYS}
+        ads = {way: board.post()[0] for way, board in boards.items()}
+        region.run_cycle()
+        for step in range(max(moments) + TARGET // STEP):
+            for way, moment in zip(WAYS, moments, strict=True):
+                if moment == step:
+                    WAYS[way](boards[way], ads[way])
+            region.run_cycle(after=STEP)
+            found = region.searchable_urls()
+            overdue = {way for way, moment in zip(WAYS, moments, strict=True) if (step + 1 - moment) * STEP >= TARGET}
+            assert paged.live_urls() | api.live_urls() <= found
+            assert not [way for way in overdue - {"no sign"} if ads[way].url in found]
+        region.run_cycle(after=UNLISTED)
+        assert region.searchable_urls() == paged.live_urls() | api.live_urls()

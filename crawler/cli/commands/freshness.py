@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _STATES = {"ok": "ok", "at_risk": "AT RISK", "breached": "BREACHED", "disabled": "disabled"}
 _COLOURS = {"AT RISK": "yellow", "BREACHED": "red"}
-_HEADINGS = ("", "State", "Staleness", "Target", "Lag p50", "Lag p99", "New in 24 h", "Live ads")
+_HEADINGS = ("", "State", "Staleness", "Target", "Lag p50", "Lag p99", "Closing", "New in 24 h", "Live ads")
 
 
 def command(as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False) -> None:
@@ -38,7 +38,7 @@ def command(as_json: Annotated[bool, typer.Option("--json", help="Print the repo
 def _cells(name: str, one: "Standing") -> tuple[str, ...]:
     from crawler.ops.phrases import span
 
-    spans = map(span, (one.staleness_s, one.target_s, one.lag_p50_s, one.lag_p99_s))
+    spans = map(span, (one.staleness_s, one.target_s, one.lag_p50_s, one.lag_p99_s, one.closing_s))
     return (name, _STATES[one.state], *spans, f"{one.new_ads:,}", f"{one.live_ads:,}")
 
 

@@ -25,6 +25,7 @@ def command(
     """Say whether a region's settings can meet its target, and what to change. Exits with 1 if they cannot."""
     from crawler.config.regions import load_region, named_site
     from crawler.ops.health.definitions import read_files
+    from crawler.ops.phrases import finite
     from crawler.ops.plan import Planner, Size, observed_sizes
     from crawler.storage.migrations import open_database
     from crawler.storage.plan import crawl_delays
@@ -43,7 +44,7 @@ def command(
     left_out = (f"{name} is left out: {BrokenFile(faults)}" for name, faults in planned.broken_sites.items())
     plan = replace(plan, notes=(*plan.notes, *left_out))
     if as_json:
-        print(json.dumps({"ok": plan.ok, **asdict(plan)}, indent=2))
+        print(json.dumps({"ok": plan.ok, **asdict(plan), "closing_s": finite(plan.closing_s)}, indent=2))
     else:
         _show(plan)
     if not plan.ok:
@@ -69,3 +70,5 @@ def _show(plan: "Plan") -> None:
     else:
         print(f"{plan.region} cannot keep up with these settings (target {span(plan.target_s)}):")
         print(*(f"- {problem}" for problem in plan.problems), sep="\n")
+    if plan.closing_s is not None:
+        print(f"The longest that a closed ad can stay in search: {span(plan.closing_s)}.")

@@ -22,4 +22,6 @@ linkpage:
     location: json:jobPostingInfo.location
     employment_type: json:jobPostingInfo.timeType
     posted: json:jobPostingInfo.startDate
-  expired: json:jobPostingInfo.posted == `false`
+  expired:
+    - json:jobPostingInfo.posted == `false`
+    - {status: 403, select: "json:errorCode", re: "^S22$"}

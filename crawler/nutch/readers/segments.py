@@ -58,7 +58,7 @@ class Segments:
         self._store = store
         self._parts = parts
         self._blobs = open_blobs(store.home.segments)
-        self._sites = {site.name: site for site in store.sites.values()}
+        self._sites = {name: site for site in store.sites.values() for name in (site.key_name, site.name)}
 
     def summaries(self) -> Iterator[Summary]:
         for row in readers.segments(self._store.db, self._store.region):

@@ -9,6 +9,7 @@ from crawler.config.region import Region
 from crawler.config.regions import load_region
 from crawler.config.site import Site
 from crawler.config.urls import Origins
+from crawler.cycle.definitions import remembered
 from crawler.storage import crawldb, readers, sites
 from crawler.storage.db import Database
 from crawler.storage.keys import address, url_key
@@ -42,9 +43,11 @@ class Store:
 def open_store(home: Home, code: str) -> Iterator[Store]:
     region = load_region(home, code)
     with open_database(home.db_url, "freshcrawl reader") as db:
-        yield Store(home, code, db, {key: _site(db, region, name, key) for name, key in sites.ids(db, code).items()})
+        rows = sites.of_region(db, code)
+        region = remembered(region, rows)
+        yield Store(home, code, db, {row.id: _site(db, region, row) for row in rows.values()})
 
 
-def _site(db: Database, region: Region, name: str, site_id: int) -> Site:
-    site = region.sites.get(name) or Site(name)
-    return replace(site, origins=site.origins | Origins.of(crawldb.seed_origins(db, site_id)))
+def _site(db: Database, region: Region, row: sites.SiteRow) -> Site:
+    site = region.sites.get(row.name) or Site(row.name, key_name=row.key_name)
+    return replace(site, origins=site.origins | Origins.of(crawldb.seed_origins(db, row.id)))

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import starmap
 
 from crawler.config.site import Site
 from crawler.ops.health import trends
+from crawler.ops.health.closing import closing_troubles
 from crawler.ops.phrases import counted, one_line, span
 from crawler.storage import freshness
 from crawler.storage.db import Database
@@ -62,6 +64,7 @@ class SiteDiagnoser:
         for note in freshness.notes(db, now - timedelta(hours=24)):
             self._notes[note.site_id].append(note)
         self._held = freshness.held(db, COUNT_UP_TO)
+        self.closing = freshness.closing(db, now)
         self.extractions = freshness.extractions(db, site_ids, now)
         self._fetches = freshness.fetches(db, self._notes, now)
 
@@ -83,7 +86,11 @@ class SiteDiagnoser:
         found += self._unsorted(row, site)
         if late and not found:
             found.append(self._unexplained(row))
-        return (*found, *self._wave(row), *self._drops(row, site), *self._noted(row, site))
+        stalled = bool(found or of_region)
+        found += (*self._wave(row), *self._drops(row, site), *self._noted(row, site))
+        if closing := self.closing.get(row.site_id):
+            found += starmap(finding, closing_troubles(closing, site, row.target_s, stalled=stalled))
+        return tuple(found)
 
     def _ago(self, moment: datetime) -> str:
         return span((self._now - moment).total_seconds())

@@ -21,6 +21,7 @@ _MEASURES: dict[str, tuple[str, Callable[[Standing], float | None]]] = {
     "staleness_seconds": ("Age of the oldest ad that may be missing from the index", lambda one: one.staleness_s),
     "lag_p50_seconds": ("Median lag of the last 24 hours", lambda one: one.lag_p50_s),
     "lag_p99_seconds": ("99th percentile of the lag of the last 24 hours", lambda one: one.lag_p99_s),
+    "closing_seconds": ("The longest that a closed ad can stay in the index", lambda one: one.closing_s),
     "new_ads": ("New ads of the last 24 hours", lambda one: one.new_ads),
     "late_ads": ("Those of them whose lag exceeded the target", lambda one: one.late_ads),
     "live_ads": ("Searchable ads", lambda one: one.live_ads),

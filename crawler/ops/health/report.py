@@ -13,7 +13,7 @@ from crawler.config.region import Region
 from crawler.ops.health import trends
 from crawler.ops.health.definitions import Definitions, Files, looking
 from crawler.ops.health.findings import Finding, SiteDiagnoser, finding
-from crawler.ops.phrases import span
+from crawler.ops.phrases import finite, span
 from crawler.storage import freshness
 from crawler.storage.db import Database
 from crawler.storage.freshness import Health, Measures, SiteMeasures, StepRun
@@ -34,6 +34,8 @@ class Standing:
     """Like the lags and `late_ads`: of the last 24 hours."""
     late_ads: int
     live_ads: int
+    closing_s: float | None
+    """The longest that a closed ad can stay in search. It is infinite if nothing bounds that."""
     findings: tuple[Finding, ...]
 
     @property
@@ -49,6 +51,7 @@ class Standing:
         return {
             "ok": self.ok,
             **{name: round(value, 3) if isinstance(value, float) else value for name, value in measures.items()},
+            "closing_s": finite(self.closing_s),
             "problem": self.problem,
             "findings": [asdict(found) for found in self.findings],
         }
@@ -138,6 +141,7 @@ def measure(db: Database, definitions: Definitions) -> Report:
         regions.append(
             RegionReport(
                 **_measures(row),
+                closing_s=max((site.closing_s for site in sites if site.closing_s is not None), default=None),
                 findings=(*holdups, *([finding("file", f"A file is broken: {faults}")] if faults else [])),
                 code=row.region,
                 name=(region and region.name) or row.region,
@@ -154,8 +158,10 @@ def _measures(row: Measures) -> dict[str, Any]:
 
 
 def _site(row: SiteMeasures, region: Region | None, diagnoser: SiteDiagnoser, holdups: Sequence[Finding]) -> SiteReport:
+    closing = diagnoser.closing.get(row.site_id)
     return SiteReport(
         **_measures(row),
+        closing_s=closing.closing_s if closing else None,
         findings=diagnoser.findings(row, region.sites.get(row.site) if region else None, holdups),
         id=row.site_id,
         name=row.site,

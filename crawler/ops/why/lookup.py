@@ -11,6 +11,7 @@ from crawler.config.home import Home
 from crawler.config.regions import load_region, region_codes
 from crawler.config.site import Site
 from crawler.config.urls import MAX_URL_LENGTH, Origins, UrlRules, filter_reason, host_of, normalise, origin_of
+from crawler.cycle.definitions import remembered
 from crawler.linkcrawl.inversion import ELSEWHERE
 from crawler.ops.why.ads import ad_story, answer, next_fetch, until
 from crawler.ops.why.story import Standing, Story
@@ -67,15 +68,15 @@ def _spellings(url: str) -> list[str]:
 def _sites(db: Database, home: Home, code: str) -> Iterator[tuple[Site, SiteRow | None]]:
     """A site whose file is broken or gone still has its ads, under the default URL rules."""
     defined: dict[str, Site] = {}
-    with suppress(FreshcrawlError):
-        defined = dict(load_region(home, code).sites)
     rows = sites.of_region(db, code)
+    with suppress(FreshcrawlError):
+        defined = dict(remembered(load_region(home, code), rows).sites)
     if "seeds" in defined and "seeds" in rows:
         injected = Origins.of(crawldb.seed_origins(db, rows["seeds"].id))
         defined["seeds"] = replace(defined["seeds"], origins=defined["seeds"].origins | injected)
     rules = defined["seeds"].urls if "seeds" in defined else UrlRules()
     for name in sorted(defined.keys() | rows.keys()):
-        yield defined.get(name) or Site(name, urls=rules), rows.get(name)
+        yield defined.get(name) or Site(name, urls=rules, key_name=rows[name].key_name), rows.get(name)
 
 
 def _ask(code: str, site: Site, row: SiteRow | None, spellings: list[str]) -> _Asked:

@@ -44,12 +44,12 @@ def test_a_detail_page_gives_its_fields_or_is_gone(file):
 
 
 @pytest.mark.parametrize("file", ["icims_detail_gone.html", "asus_detail_gone.html", "successfactors_detail_gone.html"])
-def test_a_gone_page_is_no_ad_even_without_an_expired_selector(file):
+def test_a_gone_page_is_known_with_no_expired_selector(file):
     site = PAGES[file].load_site()
     site = replace(site, linkpage=replace(site.linkpage, expired=()))
     ad = read_ad(site, PAGES[file].page(), {"title": "Welder"})
     assert not ad.stands_alone
-    assert ad.outcome == "broken"
+    assert ad.outcome == "expired"
 
 
 @pytest.mark.parametrize("file", [file for file in LISTS if PAGES[file].ads and file.endswith(".html")])

@@ -106,12 +106,12 @@ def test_a_closed_ad_is_retired_only_once_its_lists_have_dropped_it(changes):
     ad = changes.ad(State.LIVE, entry_id=7)
     transitions.withdraw(changes, ad, Cause.GONE, "HTTP 404")
     assert changes.retired == set()
-    transitions.mark_absent(changes, ad)
+    transitions.mark_absent(changes, ad, changes.now, None)
     assert changes.retired == {7}
 
 
 def test_merging_closes_the_younger_ad_and_has_a_closed_older_one_fetched(changes):
     kept, dropped = changes.ad(State.CLOSED, entry_id=7, absent=True), changes.ad(State.LIVE, 2, entry_id=8)
     transitions.merge_ads(changes, kept, dropped)
-    assert (dropped.state, kept.absent, changes.due, changes.retired) == (State.MERGED, False, {7}, {8})
+    assert (dropped.state, kept.absent, set(changes.due), changes.retired) == (State.MERGED, False, {7}, {8})
     assert dropped.reason.endswith(kept.url)
