@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from crawler.classifier.classifier import Classified, Classifier, check_tables, load_classifier
+    from crawler.classifier.classifier import ANYWHERE, Classified, Classifier, check_tables, load_classifier
 
-__all__ = ["Classified", "Classifier", "check_tables", "load_classifier"]
+__all__ = ["ANYWHERE", "Classified", "Classifier", "check_tables", "load_classifier"]
 
 
 def __getattr__(name: str) -> Any:

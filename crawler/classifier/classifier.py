@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from crawler.classifier.atlas import ANYWHERE as ANYWHERE
 from crawler.classifier.draft import Draft, Value
 from crawler.classifier.readers import Readers
 from crawler.classifier.stages import STAGES
 from crawler.config.errors import Problem
+from crawler.config.fields import YIELDING
 from crawler.config.region import Region
 
 
@@ -32,7 +34,20 @@ class Classifier:
         ad = Draft(fields, now)
         for stage in STAGES:
             stage(ad, self._readers)
+        for name in YIELDING.intersection(ad.fields):
+            if ad.text(name):
+                del ad.fields[name]
         return Classified(ad.fields, tuple(dict.fromkeys(ad.unmatched)), ad.reasons)
+
+    def countries(self, fields: Mapping[str, str]) -> frozenset[str]:
+        """The ISO 3166 codes of the countries that an ad's location states, or names without doubt.
+
+        ANYWHERE is among them if the ad is open to the world, or to an area that holds the region's country; another
+        area gives its countries. A set with neither ANYWHERE nor the region's country is proof that the ad is
+        elsewhere, so the set is empty if any of several places may be here: "Austin; Newcastle" in Australia.
+        """
+        found = self._readers.place(fields)
+        return found.stated if found else frozenset()
 
 
 def load_classifier(region: Region) -> Classifier:

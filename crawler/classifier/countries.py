@@ -1,31 +1,29 @@
-"""What a country's boards leave unsaid."""
+"""What a country's boards leave unsaid about pay."""
 
+from functools import cache
 from typing import NamedTuple
 
+from crawler.config.countries import countries
 
-class CountryDefaults(NamedTuple):
+_PAID_BY_THE_MONTH = frozenset(["AE", "CN", "HK", "ID", "JP", "MO", "MY", "PH", "SG", "TH", "TW", "VN"])
+
+
+class PayHabits(NamedTuple):
     currency: str | None = None
-    date_order: str | None = None
-    period: str | None = None
-    """What pay is quoted by, when the ad does not say."""
+    dollar: str | None = None
+    """What a bare $ means."""
+    monthly: bool = False
+    """Pay is quoted by the month, unless it is very large."""
 
 
-_HABITS = {
-    "HK": CountryDefaults("HKD", "dmy", "month"),
-    "CN": CountryDefaults("CNY", "ymd", "month"),
-    "AU": CountryDefaults("AUD", "dmy", "year"),
-    "MO": CountryDefaults("MOP", "dmy", "month"),
-    "TW": CountryDefaults("TWD", "ymd", "month"),
-    "SG": CountryDefaults("SGD", "dmy", "month"),
-    "MY": CountryDefaults("MYR", "dmy", "month"),
-    "JP": CountryDefaults("JPY", "ymd", "month"),
-    "NZ": CountryDefaults("NZD", "dmy", "year"),
-    "GB": CountryDefaults("GBP", "dmy", "year"),
-    "IE": CountryDefaults("EUR", "dmy", "year"),
-    "US": CountryDefaults("USD", "mdy", "year"),
-    "CA": CountryDefaults("CAD", None, "year"),
-}
-
-
-def habits(country: str | None) -> CountryDefaults:
-    return _HABITS.get((country or "").upper(), CountryDefaults())
+@cache
+def pay_habits(country: str | None, home: str | None) -> PayHabits:
+    """For an ad in `country`, on a board of the region in `home`."""
+    known, local = countries().get(country or ""), countries().get(home or "")
+    if known is None:
+        return PayHabits()
+    dollar: str | None = known.currency
+    if not known.writes_dollar_sign:
+        # A Hong Kong board's job in Shenzhen may pay in either kind of dollar.
+        dollar = None if local and local.writes_dollar_sign and local.currency != "USD" else "USD"
+    return PayHabits(known.currency or None, dollar, country in _PAID_BY_THE_MONTH)

@@ -69,6 +69,12 @@ _RANGE = re.compile(r" ?(?:-{1,2}|~|to|until|至|到) ?")
 _START = re.compile(r"\b(?:posted|listed|from|start\w*|open(?:s|ed)|commenc\w*|after)\b|发布|更新|开始|起")
 _SWAPPED = {"dmy": "mdy", "mdy": "dmy", "ymd": "dmy"}
 _END_OF_DAY = time(23, 59, 59)
+_AHEAD = timedelta(hours=26)
+_ERA_YEAR = re.compile(
+    r"(?:中华)?民国 ?(?P<minguo>\d{2,3})(?!\d)|(?<![\d.])(?P<short>1[0-4]\d)(?= ?年 ?\d|[-/.]\d\d?[-/.]\d)"
+    r"|令和 ?(?P<reiwa>\d\d?)(?= ?年)|(?<![\d:.+-])(?P<buddhist>25[5-9]\d)(?!\d)"
+)
+_ERAS = {"minguo": 1911, "short": 1911, "reiwa": 2018, "buddhist": -543}
 
 Reading = tuple[datetime, str]
 
@@ -76,25 +82,29 @@ Reading = tuple[datetime, str]
 @dataclass(frozen=True)
 class DateReader:
     zone: tzinfo
-    order: str | None
-    """Of the numbers in 08/03/26: dmy, mdy or ymd. None where the country is unknown."""
+    order: str
+    """Of the numbers in 08/03/26: dmy, mdy or ymd. Empty where the country is unknown."""
+    minguo: bool = False
+    """115/12/20 counts its year from 1911, as in Taiwan."""
 
     def posted(self, text: str, now: datetime) -> Reading | None:
         """A bare date gives the start of that local day; one with no year is the latest such day."""
-        text = _CLOSING.split(_clean(text), 1)[0]
+        text = _CLOSING.split(_clean(text, self.minguo), 1)[0]
         with suppress(ValueError, OverflowError):
             now = now.astimezone(self.zone)
             reading = _epoch(text) or _ago(text, now) or self._stated(text, now, closing=False)
-            if reading and 1990 <= reading[0].year <= now.year + 1:
+            # The board's clock or zone may be a day ahead of ours, and no more.
+            if reading and reading[0].year >= 1990 and reading[0] <= now + _AHEAD:
                 return reading
         return None
 
-    def closing(self, text: str, now: datetime) -> Reading | None:
-        """A bare date lasts through that local day; one with no year is the next such day."""
-        text = _clean(text)
+    def closing(self, text: str, now: datetime, grace: timedelta = timedelta(0)) -> Reading | None:
+        """A bare date lasts through that local day; one with no year is the next such day, from `grace` ago."""
+        text = _clean(text, self.minguo)
         with suppress(ValueError, OverflowError):
             now = now.astimezone(self.zone)
-            reading = _epoch(text) or self._stated(text, now, closing=True) or self._ahead(text, now)
+            since = now - grace if _find_dates(text) else now
+            reading = _epoch(text) or self._stated(text, since, closing=True) or self._ahead(text, now)
             # Boards write 1970-01-01 and 9999-12-31 for "never".
             if reading and 2001 <= reading[0].year <= now.year + 50:
                 return reading
@@ -152,7 +162,7 @@ class DateReader:
         order = self.order
         if not parts.get("c") and (order == "ymd" or re.fullmatch(r"\d\d-\d\d", match[0])) and "mdy" in readings:
             # 03-08 is the tail of an ISO date, wherever the board is.
-            order = None if closing and order == "dmy" else "mdy"
+            order = "" if closing and order == "dmy" else "mdy"
         if order in readings:
             # Posted in the future one way and in the past the other: the board may not follow its country.
             tomorrow = today + timedelta(days=1)
@@ -182,8 +192,14 @@ class DateReader:
 
 
 @lru_cache(1024)
-def _clean(text: str) -> str:
-    return spell_out(" ".join(fold(text[:200]).split()))
+def _clean(text: str, minguo: bool) -> str:
+    def western(year: re.Match[str]) -> str:
+        era = year.lastgroup or ""
+        if era == "short" and not minguo and "年" not in year.string:
+            return year[0]
+        return str(int(year[era]) + _ERAS[era])
+
+    return _ERA_YEAR.sub(western, spell_out(" ".join(fold(text[:200]).split())))
 
 
 def _ago(text: str, now: datetime) -> Reading | None:

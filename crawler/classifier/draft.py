@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
+from crawler.classifier.description import Description
 from crawler.classifier.text import MAX_CHARS
 
 Value = str | int | float | bool | list[str]
@@ -16,6 +18,12 @@ class Draft:
     fields: dict[str, Value] = field(default_factory=dict)
     unmatched: list[tuple[str, str]] = field(default_factory=list)
     reasons: dict[str, str] = field(default_factory=dict)
+    pay_country: str | None = None
+    """The country whose currency the pay is in, unless it names another."""
+
+    @cached_property
+    def description(self) -> Description:
+        return Description(self.raw.get("description") or "")
 
     def text(self, name: str) -> str:
         return (self.raw.get(name) or "").strip()[:MAX_CHARS]

@@ -1,16 +1,19 @@
 """The places of one country, with the user's table laid over them."""
 
+import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
 
 from crawler.classifier.tables import Tree, UserTable
 from crawler.classifier.text import DATA, data_rows, keys
+from crawler.config.countries import countries
 
 WEAK = "?"
 """Marks a name that counts only where it stands alone or beside a related place."""
 
-FILLER, NOWHERE, HOME, ABROAD, ELSEWHERE = "@filler", "@nowhere", "@home", "@abroad", "@elsewhere"
+FILLER, NOWHERE, HOME = "@filler", "@nowhere", "@home"
+CODED_BY_CHINA = {"710000": "TW", "810000": "HK", "820000": "MO"}
+"""China's table has codes for these, which ISO 3166 lists on their own."""
 
 
 @dataclass
@@ -21,13 +24,26 @@ class Gazetteer:
     weights: dict[str, str] = field(default_factory=dict)
     """Roughly how many ads a place has, against its namesakes."""
     words: dict[str, str] = field(default_factory=dict)
-    """Key to FILLER, NOWHERE, HOME, ABROAD or ELSEWHERE."""
-
+    """Key to FILLER, NOWHERE or HOME."""
+    points: dict[str, str] = field(default_factory=dict)
+    """For every built-in code, "lat,lon" or nothing."""
     namesakes: dict[str, str] = field(default_factory=dict)
     """The built-in meanings that the user's aliases replaced."""
 
     def weight(self, code: str) -> int:
         return int(self.weights.get(code) or 1)
+
+    def point(self, code: str) -> str | None:
+        """Its own, or that of the nearest place above it. A state has none."""
+        return next(filter(None, map(self.points.get, reversed(self.tree.path(code)))), None)
+
+    def is_inside(self, code: str) -> bool:
+        """Whether it is in the country. A code of the user's own, under no built-in one, may be anywhere."""
+        top = self.tree.path(code)[0]
+        return top in self.points and top not in CODED_BY_CHINA
+
+    def is_division(self, code: str) -> bool:
+        return not self.tree.parents.get(code) and not self.points.get(code)
 
     def add(self, code: str, filed: Iterable[str]) -> None:
         meanings = self.meanings
@@ -38,9 +54,8 @@ class Gazetteer:
             meanings[key] = f"{meanings[key]}\t{meaning}" if key in meanings else meaning
 
 
-@cache
 def has_builtin(country: str | None) -> bool:
-    return bool(country and country.isalpha() and (DATA / f"location-{country.upper()}.tsv").is_file())
+    return country in countries()
 
 
 def load_gazetteer(country: str | None, user: UserTable | None = None) -> Gazetteer:
@@ -50,10 +65,7 @@ def load_gazetteer(country: str | None, user: UserTable | None = None) -> Gazett
     for kind, phrases in data_rows("location-words.tsv"):
         places.words.update({key: f"@{kind}" for phrase in phrases.split("|") for key in keys(phrase)})
     if country and has_builtin(country) and (user is None or user.extends):
-        _add_builtin(places, names, parents, f"location-{country.upper()}.tsv")
-    else:
-        # Which countries are foreign is known only to a built-in table.
-        places.words = {key: kind for key, kind in places.words.items() if kind in (FILLER, NOWHERE)}
+        _add_builtin(places, names, parents, country)
     if user:
         places.tree = user.tree
         places.namesakes = {key: places.meanings[key] for key in user.aliases if key in places.meanings}
@@ -61,24 +73,28 @@ def load_gazetteer(country: str | None, user: UserTable | None = None) -> Gazett
     return places
 
 
-def _add_builtin(places: Gazetteer, names: dict[str, str], parents: dict[str, str], file_name: str) -> None:
-    if (DATA / "generated" / file_name).is_file():
-        for code, parent, name, weight, filed in data_rows(f"generated/{file_name}"):
-            names[code], parents[code], places.weights[code] = name, parent, weight
-            if filed:
-                places.add(code, filed.split("|"))
-    # Canberra has a suburb called City, and Queensland a town called Texas.
+def _add_builtin(places: Gazetteer, names: dict[str, str], parents: dict[str, str], country: str) -> None:
+    with zipfile.ZipFile(DATA / "generated" / "places.zip") as archive:
+        lines = archive.read(f"{country}.tsv").decode().splitlines()
+    for line in lines:
+        code, parents[code], names[code], places.weights[code], filed, places.points[code] = line.split("\t")
+        if filed:
+            places.add(code, filed.split("|"))
+    # Canberra has a suburb called City.
     for key in places.words:
         places.meanings.pop(key, None)
-    for row in data_rows(file_name):
-        code, parent, name, weight, listed = [*row, ""][:5]
+    file_name = f"location-{country}.tsv"
+    for row in data_rows(file_name) if (DATA / file_name).is_file() else ():
+        code, parent, name, weight, listed, point = [*row, "", ""][:6]
         aliases = [alias for alias in listed.split("|") if alias]
         if code.startswith("@"):
             places.words.update({key: code for alias in aliases for key in keys(alias)})
             continue
         if name:
-            names[code], parents[code] = name, parent
+            names[code], parents[code], places.points[code] = name, parent, ""
             aliases += [] if WEAK + name in aliases else [name]
+        if point:
+            places.points[code] = point
         if weight:
             places.weights[code] = weight
         for alias in aliases:

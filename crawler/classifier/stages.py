@@ -1,34 +1,60 @@
 """The classifier's stages. Each turns raw fields into computed ones. A new one is a function and a line in STAGES."""
 
 from collections.abc import Callable
+from datetime import timedelta
 
-from crawler.classifier import terms
+from crawler.classifier import prose, terms, workplace
 from crawler.classifier.categories import isco_tree
+from crawler.classifier.countries import pay_habits
 from crawler.classifier.draft import Draft
-from crawler.classifier.gazetteer import has_builtin
-from crawler.classifier.locations import is_remote, title_is_remote
+from crawler.classifier.placing import read_point
 from crawler.classifier.readers import Readers
 from crawler.classifier.salaries import is_undisclosed
 from crawler.config.clock import iso
+from crawler.config.fields import FROM_PROSE
+
+_LATELY = timedelta(days=90)
 
 
 def location(ad: Draft, readers: Readers) -> None:
-    text = ad.text("location")
-    remote = is_remote(text)
-    if remote or is_remote(ad.text("employment_type")) or title_is_remote(ad.text("title")):
-        ad.found("remote", f"stated in the {'location' if remote else 'title or employment type'}", remote=True)
-    if not text or not ("location" in readers.tables or has_builtin(readers.country)):
+    found, text = readers.place(ad.raw), ad.text("location")
+    points = found.points if found else ()
+    if own := read_point(ad.text("location_point")):
+        points = (own, *points) if len(points) > 1 else (own,)
+    if points:
+        ad.fields.update(location_point=points[0], location_points=list(points))
+    ad.pay_country = readers.country
+    if found is None:
         return
-    places = readers.read_places(text)
+    if found.countries:
+        code = None if "country" in readers.tables else found.countries[0]
+        reason = "stated, or the only likely one" if found.stated else "assumed"
+        ad.found("country_code", reason, country_code=code, country_codes=list(found.countries))
+    if found.countries or found.roaming:
+        ad.pay_country = None if found.roaming else found.countries[0]
+    places = found.local
     if places.codes:
         tree = readers.locations.tree
         path = list(dict.fromkeys(above for code in places.codes for above in tree.path(code)))
         names = [tree.names[code] for code in path]
         ad.found("location", places.reason, location_code=places.codes[0], location_path=path, location_names=names)
-    elif places.understood or remote:
-        ad.found("location", "remote" if remote else places.reason)
-    else:
+    elif places.understood or workplace.in_field(text):
+        ad.found("location", workplace.in_field(text) or places.reason)
+    elif text:
         ad.missed("location", places.reason)
+
+
+def workplace_type(ad: Draft, _: Readers) -> None:
+    for name in ("location", "workplace_type", "employment_type", "title"):
+        read = workplace.in_title if name == "title" else workplace.in_field
+        if (text := ad.text(name)) and (kind := read(text)):
+            reason = f"stated in the {name.replace('_', ' ')}"
+            break
+    else:
+        if not (reading := workplace.in_description(ad.description)):
+            return
+        kind, reason = reading[0], f'"{reading[1]}" in the description'
+    ad.found(kind, reason, workplace_type=kind, remote=kind == workplace.REMOTE or None)
 
 
 def category(ad: Draft, readers: Readers) -> None:
@@ -47,9 +73,13 @@ def category(ad: Draft, readers: Readers) -> None:
 
 
 def salary(ad: Draft, readers: Readers) -> None:
-    if not (text := ad.text("salary")):
-        return
-    if pay := readers.read_salary(text):
+    text, habits = ad.text("salary"), pay_habits(ad.pay_country, readers.country)
+    pay, source = readers.read_salary(text, habits) if text else None, "field"
+    if pay is None:
+        pay, source = prose.pay_in_title(ad.text("title"), habits), "title"
+    if pay is None:
+        pay, source = prose.pay_in_description(ad.description, habits), "description"
+    if pay:
         ad.found(
             "salary",
             pay.reason,
@@ -58,10 +88,11 @@ def salary(ad: Draft, readers: Readers) -> None:
             salary_currency=pay.currency,
             salary_period=pay.period,
             salary_yearly=pay.yearly,
+            salary_source=source,
         )
     elif is_undisclosed(text):
         ad.found("salary", "gives no figure")
-    else:
+    elif text:
         ad.missed("salary", "no figure looks like pay")
 
 
@@ -78,6 +109,19 @@ def dates(ad: Draft, readers: Readers) -> None:
             ad.missed(name, "no date is safe")
 
 
+def deadline(ad: Draft, readers: Readers) -> None:
+    """A closing date from prose, or from `deadline`, where extraction leaves the dates that it finds in prose."""
+    if "valid_through" in ad.fields:
+        ad.fields["valid_through_source"] = "field"
+        return
+    if ad.text("valid_through_source"):  # the site's own field, so a guess could not be marked as one
+        return
+    text = ad.text("deadline") or prose.deadline_in(ad.description)
+    # With no year, a day that has just passed would be read as next year's.
+    if text and (reading := readers.dates.closing(text, ad.now, grace=_LATELY)):
+        ad.found("deadline", reading[1], valid_through=iso(reading[0]), valid_through_source=FROM_PROSE)
+
+
 def user_codes(ad: Draft, readers: Readers) -> None:
     for name, table in readers.tables.items():
         if name in ("location", "category") or not (text := ad.text(name)):
@@ -92,32 +136,34 @@ def employment_type(ad: Draft, readers: Readers) -> None:
     text = ad.text("employment_type")
     table = readers.tables.get("employment_type")
     coded = ad.fields.get("employment_type_code")
+    kinds = terms.employment_types(text)
     if coded in terms.EMPLOYMENT_TYPES:
-        ad.fields["employment_type"] = coded
-    elif kind := terms.employment_type(text):
-        ad.fields["employment_type"] = kind
+        # The user's alias overrules what the same words would mean to us.
+        kinds = tuple(dict.fromkeys((str(coded), *kinds))) if len(kinds) > 1 else (str(coded),)
+    elif kinds:
         ad.reasons.setdefault("employment_type", "the field's own words")
         if table and table.extends and not coded:
-            ad.fields["employment_type_code"] = kind
-    elif kind := terms.employment_type(ad.text("title"), title=True):
-        ad.found("employment_type", "the title's words", employment_type=kind)
-    elif text and not coded and not is_remote(text):
+            ad.fields["employment_type_code"] = kinds[0]
+    elif kinds := terms.employment_types(ad.text("title"), title=True):
+        ad.found("employment_type", "the title's words")
+    elif text and not coded and not workplace.in_field(text):
         ad.missed("employment_type")
+    if kinds:
+        ad.fields.update(employment_type=kinds[0], employment_types=list(kinds))
 
 
 def requirements(ad: Draft, readers: Readers) -> None:
     if not any(map(ad.raw.get, ("description", "education", "experience"))):
         return
-    description = terms.Description(ad.raw.get("description") or "")
     for name, computed, read_field, read_description in (
-        ("education", "education", terms.education, description.education),
-        ("experience", "experience_years", terms.experience, description.experience),
+        ("education", "education", terms.education, terms.education_in),
+        ("experience", "experience_years", terms.experience, terms.experience_in),
     ):
         text = ad.text(name)
         if text and (value := read_field(text)) is not None:
             ad.fields[computed] = value
             ad.reasons.setdefault(name, "the field's own words")
-        elif reading := read_description():
+        elif reading := read_description(ad.description):
             ad.found(name, f'"{reading[1]}" in the description', **{computed: reading[0]})
         elif text and f"{name}_code" not in ad.fields:
             ad.missed(name)
@@ -129,9 +175,11 @@ def _plain(amount: float | None) -> int | float | None:
 
 STAGES: tuple[Callable[[Draft, Readers], None], ...] = (
     location,
+    workplace_type,
     category,
-    salary,
+    salary,  # after location, whose country settles the currency
     dates,
+    deadline,
     user_codes,
     employment_type,  # after user_codes, whose employment_type_code it prefers
     requirements,  # after user_codes: a value that a user's table has read is no miss

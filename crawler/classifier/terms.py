@@ -1,9 +1,10 @@
 """An ad's terms: the kind of employment, and the least education and experience that it asks for."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 
+from crawler.classifier.description import Description
 from crawler.classifier.numbers import spell_out
 from crawler.classifier.text import Cues, fold
 
@@ -54,17 +55,39 @@ _LEVELS = Cues(
         "year": ("secondary", r" 1[02]\b(?! (?:student|month))"),
         "diploma": ("diploma", r"(?<!graduate diploma)\b"),
         "associate": ("diploma", r"(?:'s)? degree"),
-        "cert": ("diploma", r"(?:ificate)? (?:iii|iv)\b"),
+        "cert": ("diploma", r"(?:ificate|\.)? ?(?:iii|iv|[34])\b"),
         "bachelor": ("bachelor", ""),
         "degree": (
             "bachelor",
             r"(?<!master degree)(?<!master's degree)(?<!masters degree)(?<!postgraduate degree)(?<!doctoral degree)"
-            r"(?<!phd degree)(?<!\d degree)(?<!\d-degree)\b(?! of| to which)",
+            r"(?<!phd degree)(?<!\d degree)(?<!\d-degree)(?<!non[- ]degree)(?<!sub[- ]degree)"
+            r"(?<!above degree)(?<!higher degree)(?<!doctorate degree)(?<!post[- ]graduate degree)"
+            r"\b(?! of| to which)",
         ),
-        "master": ("master", r"(?:'?s\b| degree| of|$)"),
+        "master": ("master", r"(?:'?s\b| degree| of|$| (?:or|and) (?:above|higher|ph|doctor)| ?/ ?(?:ph|doctor))"),
         "mba": ("master", r"\b"),
-        "postgraduate": ("master", " degree"),
+        "postgraduate post-graduate": ("master", " degree"),
+        "non sub": ("diploma", "[- ]degree tertiary|(?<=sub)[- ]degree"),
+        "higher": ("master", " degree"),
         "phd ph.d doctorate doctoral": ("doctorate", r"\b"),
+    }
+)
+# In a description, these words are too often about something else.
+_FIELD_LEVELS = Cues(
+    {
+        "primary elementary psle 国小": ("primary", ""),
+        "school": ("secondary", " (?:cert|leav)"),
+        "matriculat 预科 国中 高中职": ("secondary", ""),
+        "secondary hsc vce ncea gcse spm stpm ged hkale": ("secondary", r"(?<!post[- ]secondary)\b"),
+        "a o n": ("secondary", r"'?[- ]levels?\b"),
+        "f.": ("secondary", r" ?[3-7]\b"),
+        "cert": ("secondary", r"(?:ificate|\.)? (?:ii?|[12])\b"),
+        "non": ("diploma", "[- ]degree"),
+        "post": ("diploma", "[- ]secondary"),
+        "tafe nitec vocational polytechnic": ("diploma", r"\b"),
+        "undergraduate": ("bachelor", r"\b"),
+        "graduate": ("bachelor", "(?<!post[- ]graduate) (?:diploma|cert)"),
+        "postgrad post-grad": ("master", ""),
     }
 )
 _WISHES = ("prefer", "advantage", "desirable", "a plus", "bonus", "regarded", "nice to have", "优先", "更佳", "加分")
@@ -89,34 +112,28 @@ _EXPERIENCE_BEFORE = re.compile(
 )
 _MAX_YEARS = 15
 
-# Descriptions are long, so str.find locates these, and the patterns read only the clauses around them.
-# Leaving off a word's first letter finds it capitalised too, without a lower-case copy of the text.
 _EDUCATION_CUES = ("egree", "achelor", "iploma", "DSE", "学历", "學歷", "本科", "大专", "程度", "畢業")
 _EXPERIENCE_CUES = ("经验", "經驗")
 _MEASURE = re.compile(r"years|year\(|1 year|one year|yr|months|no | not ")
-_MAX_DESCRIPTION_CHARS = 20_000
-_MAX_CUES = 200
-_MAX_CLAUSES = 5
-_REACH = 80
-_CLAUSE_END = re.compile(r"\n|;|；|。|\. ")
 
 
 @lru_cache(1024)
-def employment_type(text: str, *, title: bool = False) -> str | None:
-    """The first kind named, but a full-time internship is an internship."""
+def employment_types(text: str, *, title: bool = False) -> tuple[str, ...]:
+    """In the order named, but a full-time internship is first an internship."""
     folded = fold(text)
-    found = _TYPES.find(folded)
-    if "INTERN" in found:
-        return "INTERN"
+    found = sorted(dict.fromkeys(_TYPES.find(folded)), key=lambda kind: kind != "INTERN")
     if found or title:
-        return found[0] if found else None
-    return _PLAIN_TYPES.get(folded) or ("FULL_TIME" if _PERMANENT.search(folded) else None)
+        return tuple(found)
+    plain = [_PLAIN_TYPES[part] for part in re.split(r" ?[,;/|、] ?", folded) if part in _PLAIN_TYPES]
+    return tuple(dict.fromkeys(plain)) or (("FULL_TIME",) if _PERMANENT.search(folded) else ())
 
 
 def education(text: str) -> str | None:
     """From a field that holds nothing else."""
     folded = fold(text)
-    return "none" if folded in ("不限", "无要求", "none", "no requirements") else _least_level(folded)
+    if folded in ("不限", "不拘", "无要求", "none", "no requirements"):
+        return "none"
+    return _least_level(folded, _FIELD_LEVELS.find(folded.replace("post grad", "postgrad")))
 
 
 def experience(text: str) -> int | None:
@@ -130,63 +147,37 @@ def experience(text: str) -> int | None:
     return _years(match) if match else None
 
 
-class Description:
-    def __init__(self, text: str) -> None:
-        self._text = text[:_MAX_DESCRIPTION_CHARS]
-
-    def education(self) -> tuple[str, str] | None:
-        """The level, and the clause that states it."""
-        for clause in self._clauses(_find(self._text, _EDUCATION_CUES)):
-            required = ",".join(part for part in clause.split(",") if not _holds(part, _WISHES))
-            if (level := _least_level(required)) and not _holds(required, _BOASTS + _BOASTS_ZH):
-                return level, clause
-        return None
-
-    def experience(self) -> tuple[int, str] | None:
-        text = self._text
-        places = [at for at in _find(text, ("xperience",)) if _MEASURE.search(text[max(at - 60, 0) : at + 40].lower())]
-        for clause in self._clauses(places + _find(text, _EXPERIENCE_CUES)):
-            spelled = spell_out(clause)
-            for match in _YEARS.finditer(spelled):
-                before, after = spelled[: match.start()], spelled[match.end() :]
-                stated = _EXPERIENCE_AFTER.match(after) or _EXPERIENCE_BEFORE.search(before)
-                incidental = _holds(after.split(",")[0], _WISHES) or _holds(before, _BOASTS + _BOASTS_ZH)
-                if stated and not incidental and not before[-1:].isdigit() and _years(match) <= _MAX_YEARS:
-                    return _years(match), clause
-            if _NO_EXPERIENCE.search(clause):
-                return 0, clause
-        return None
-
-    def _clauses(self, places: list[int]) -> Iterator[str]:
-        read, reached = 0, 0
-        for at in sorted(places):
-            if at < reached:
-                continue
-            before = _CLAUSE_END.split(self._text[max(at - _REACH, 0) : at])[-1]
-            after = _CLAUSE_END.split(self._text[at : at + _REACH], 1)[0]
-            yield fold((before + after).replace("’", "'"))
-            read, reached = read + 1, at + len(after)
-            if read == _MAX_CLAUSES:
-                return
+def education_in(description: Description) -> tuple[str, str] | None:
+    """The level, and the clause that states it."""
+    for clause in description.clauses(description.find(_EDUCATION_CUES)):
+        required = ",".join(part for part in clause.split(",") if not _holds(part, _WISHES))
+        if (level := _least_level(required)) and not _holds(required, _BOASTS + _BOASTS_ZH):
+            return level, clause
+    return None
 
 
-def _find(text: str, cues: tuple[str, ...]) -> list[int]:
-    places: list[int] = []
-    for cue in cues:
-        # One character is found much faster than a word, and rules out most cues of the other language.
-        at = text.find(cue) if cue[0] in text else -1
-        while at >= 0 and len(places) < _MAX_CUES:
-            places.append(at)
-            at = text.find(cue, at + 1)
-    return places
+def experience_in(description: Description) -> tuple[int, str] | None:
+    text, places = description.text, description.find(("xperience",))
+    places = [at for at in places if _MEASURE.search(text[max(at - 60, 0) : at + 40].lower())]
+    for clause in description.clauses(places + description.find(_EXPERIENCE_CUES)):
+        spelled = spell_out(clause)
+        for match in _YEARS.finditer(spelled):
+            before, after = spelled[: match.start()], spelled[match.end() :]
+            stated = _EXPERIENCE_AFTER.match(after) or _EXPERIENCE_BEFORE.search(before)
+            incidental = _holds(after.split(",")[0], _WISHES) or _holds(before, _BOASTS + _BOASTS_ZH)
+            if stated and not incidental and not before[-1:].isdigit() and _years(match) <= _MAX_YEARS:
+                return _years(match), clause
+        if _NO_EXPERIENCE.search(clause):
+            return 0, clause
+    return None
 
 
 def _holds(text: str, phrases: Iterable[str]) -> bool:
     return any(map(text.__contains__, phrases))
 
 
-def _least_level(folded: str) -> str | None:
-    return min(_LEVELS.find(folded), key=EDUCATION_LEVELS.index, default=None)
+def _least_level(folded: str, others: Iterable[str] = ()) -> str | None:
+    return min([*_LEVELS.find(folded), *others], key=EDUCATION_LEVELS.index, default=None)
 
 
 def _years(match: re.Match[str]) -> int:

@@ -54,7 +54,11 @@ def split(folded: str) -> list[str]:
 
 def tokens(folded: str) -> list[str]:
     """As `split`, with all punctuation as BREAK."""
-    return [_SPELLINGS.get(token, token) for token in split(folded)]
+    return spelled(split(folded))
+
+
+def spelled(marks: list[str]) -> list[str]:
+    return [_SPELLINGS.get(token, token) for token in marks]
 
 
 def keys(phrase: str) -> set[str]:

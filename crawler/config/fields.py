@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
 
-SolrType = Literal["value", "values", "code", "label", "prose", "boolean", "int", "double", "date"]
+SolrType = Literal["value", "values", "code", "label", "prose", "boolean", "int", "double", "date", "point"]
 """The field types of storage/solr/conf/schema.xml.j2."""
 
 
@@ -21,6 +21,8 @@ class Origin(Enum):
     """The classifier finds it. An extra field of that name is its input."""
     COMPUTED = auto()
     """It is worked out, so no selector may give it."""
+    YIELDING = auto()
+    """It is worked out, unless the ad has an extra field of that name. So its type must take any text."""
 
 
 @dataclass(frozen=True)
@@ -73,13 +75,27 @@ FIELDS = (
     Field("fetched_at", Origin.COMPUTED, "date"),
     Field("anchors", Origin.COMPUTED, "label", many=True, boost=300),
     Field("duplicates", Origin.COMPUTED, "values", many=True),
+    Field("country_code", Origin.COMPUTED),
+    Field("country_codes", Origin.YIELDING, "values", many=True),
+    Field("location_point", Origin.YIELDING),
+    Field("location_points", Origin.YIELDING, "values", many=True),
+    Field("workplace_type", Origin.YIELDING),
+    Field("employment_types", Origin.YIELDING, "values", many=True),
+    Field("salary_source", Origin.YIELDING),
+    Field("valid_through_source", Origin.YIELDING),
+    Field("_points_", Origin.COMPUTED, "point", many=True),  # location_points, for a search by distance
     Field("score", Origin.COMPUTED, None),  # Solr's own
 )
 
 STANDARD = tuple(field.name for field in FIELDS if field.origin in (Origin.WRITTEN, Origin.READ))
 """The names that a definition's `fields` has a use for."""
 RESERVED = frozenset(field.name for field in FIELDS if field.origin is Origin.COMPUTED)
-PUBLISHED = tuple(field.name for field in FIELDS if field.type)
+PUBLISHED = tuple(field.name for field in FIELDS if field.type and not field.name.startswith("_"))
 """A document's own fields, in the order shown."""
-NOT_AS_WRITTEN = frozenset(field.name for field in FIELDS if field.origin is not Origin.WRITTEN)
+YIELDING = frozenset(field.name for field in FIELDS if field.origin is Origin.YIELDING)
+YIELDING_LISTS = frozenset(field.name for field in FIELDS if field.name in YIELDING and field.many)
+NOT_AS_WRITTEN = frozenset(field.name for field in FIELDS if field.origin is not Origin.WRITTEN) - YIELDING
 FACETS = {field.facet: field.name for field in FIELDS if field.facet}
+
+FROM_PROSE = "text"
+"""The `valid_through_source` of a closing date that is only a guess, and so closes no ad."""

@@ -7,6 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from crawler.config import scalars
+from crawler.config.countries import countries
 from crawler.config.errors import Problem
 from crawler.config.reader import Key, Reader
 from crawler.config.region import Region
@@ -15,7 +16,7 @@ from crawler.config.yamlfile import Node, read_yaml
 
 REGION_KEYS = {
     "name": Key(scalars.text, "The name that people see."),
-    "country": Key(scalars.country, "Two-letter code. Picks the built-in tables, currency and date order."),
+    "country": Key(scalars.country, "Two-letter code. Picks the places, time zone, currency and date order."),
     "timezone": Key(scalars.timezone, "IANA time zone in which the boards write their dates."),
     "every": Key(duration, "How often the cycle runs."),
     "freshness": Key(duration, "The target: a new ad is searchable within this time."),
@@ -41,15 +42,6 @@ SHARED_KEYS = {
 }
 """Keys of region.yaml that a site may override."""
 
-_ZONES = {
-    "HK": "Asia/Hong_Kong",
-    "CN": "Asia/Shanghai",
-    "AU": "Australia/Sydney",
-    "TW": "Asia/Taipei",
-    "MO": "Asia/Macau",
-    "SG": "Asia/Singapore",
-}
-
 
 def read_settings(folder: Path, variables: Mapping[str, str]) -> tuple[Region, dict[str, Any]]:
     """The region without its sites, and the values that it gives them."""
@@ -58,8 +50,11 @@ def read_settings(folder: Path, variables: Mapping[str, str]) -> tuple[Region, d
     entries = reader.keys(read_yaml(file), "region.yaml", REGION_KEYS | SHARED_KEYS) if file else {}
     own, shared = reader.values(entries, REGION_KEYS), reader.values(entries, SHARED_KEYS)
     own.setdefault("name", folder.name)
-    if "timezone" not in own and own.get("country") in _ZONES:
-        own["timezone"] = ZoneInfo(_ZONES[own["country"]])
+    if known := countries().get(own.get("country", "")):
+        own.setdefault("timezone", ZoneInfo(known.timezone))
+    elif "country" in own:
+        unknown = f'no country has the code "{own["country"]}", so the region gets no places, currency or time zone.'
+        reader.warn(entries["country"], f"{unknown} Use an ISO 3166 code, such as SG.")
     _warn_of_odd_times(reader, entries, Region(folder.name, folder, **own))
     warn_of_no_timeout(reader, entries, shared)
     if file is None and (strays := sorted(folder.glob("[Rr][Ee][Gg][Ii][Oo][Nn]*.*"))):

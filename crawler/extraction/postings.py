@@ -19,6 +19,7 @@ _NEXT_VALUE = re.compile(r"\}\s*+[;,]?\s*+(?=\{\s*+\"@(?:context|type)\")")
 # A string ends at the quote that a next key or a bracket follows.
 _STRING_VALUE = re.compile(r'(":\s*+")(.*?)((?<!\\)"\s*+(?=,\s*+"[^"]{1,60}"\s*+:|,?\s*+[}\]])|\Z)', re.S)
 _LOOSE_IN_STRING = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|["\\]')
+_POINT = re.compile(r"-?\d\d?(?:\.\d+)?,-?(?:1[0-7]\d|\d\d?)(?:\.\d+)?", re.ASCII)
 _MAX_VALUES = 50
 
 
@@ -175,6 +176,16 @@ def _location(posting: Posting) -> str:
     return places or ("Remote" if _text(posting.get("jobLocationType")).upper() == "TELECOMMUTE" else "")
 
 
+def _point(posting: Posting) -> str:
+    """Of the first place that has one. Pages write 0,0 for "unknown"."""
+    for place in _each(posting.get("jobLocation")):
+        for geo in (*_each(place.get("geo")), place) if isinstance(place, dict) else ():
+            degrees = [_text(geo.get(key)) for key in ("latitude", "longitude")] if isinstance(geo, dict) else []
+            if _POINT.fullmatch(point := ",".join(degrees)) and 0 < abs(float(degrees[0])) <= 90:
+                return point
+    return ""
+
+
 def _salary(posting: Posting) -> str:
     for salary in _each(posting.get("baseSalary")):
         outer = salary if isinstance(salary, dict) else {"value": salary}
@@ -205,6 +216,7 @@ _READERS: dict[str, Callable[[Posting], str]] = {
     "company": lambda posting: _text(posting.get("hiringOrganization")),
     "description": _description,
     "location": _location,
+    "location_point": _point,
     "salary": _salary,
     "posted": lambda posting: _text(posting.get("datePosted")),
     "category": lambda posting: (

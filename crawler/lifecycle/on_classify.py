@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from crawler.config.errors import describe_faults
+from crawler.config.fields import FROM_PROSE
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.lifecycle import transitions
@@ -69,7 +70,8 @@ def accept(changes: Changes, ad: Ad, classified: Mapping[str, Any]) -> None:
     """Stores the computed fields. The ad goes live, unless its dates say otherwise."""
     changes.queue_row(ads.save_classified, ads.Classified(ad.id, classified))
     ad.classified_at, ad.failures = changes.now, 0
-    ends = datetime.fromisoformat(classified["valid_through"]) if "valid_through" in classified else None
+    stated = "valid_through" in classified and classified.get("valid_through_source") != FROM_PROSE
+    ends = datetime.fromisoformat(classified["valid_through"]) if stated else None
     if ad.backfill_id and not backfills.covers(changes.tx, ad.backfill_id, classified.get("posted_at")):
         transitions.withdraw(changes, ad, Cause.OUTSIDE_WINDOW)
         return

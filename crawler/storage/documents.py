@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from crawler.config.clock import iso
-from crawler.config.fields import NOT_AS_WRITTEN
+from crawler.config.fields import NOT_AS_WRITTEN, YIELDING_LISTS
 from crawler.storage.ads import with_description
 from crawler.storage.db import Database, as_ids
 
@@ -59,10 +59,12 @@ def document(region: str, row: Publishable) -> dict[str, Any]:
     written = {name: value for name, value in raw.items() if name not in NOT_AS_WRITTEN}
     url = public_url(row.url, row.link, row.board_id)
     lists = {"anchors": row.anchors, "duplicates": sorted({public_url(*copy) for copy in row.copies} - {url})}
+    # Solr gives back a list for these names, so readers are told which of them were the site's own text.
+    internal = {"_points_": row.classified.get("location_points"), "_texts_": " ".join(sorted(YIELDING_LISTS & {*raw}))}
     return {
         **written,
         **row.classified,
-        **{name: values for name, values in lists.items() if values},
+        **{name: values for name, values in (lists | internal).items() if values},
         "id": str(row.id),
         "url": url,
         "region": region,

@@ -1,4 +1,4 @@
-"""Classifiers for the three built-in countries, at a fixed moment."""
+"""Classifiers with the built-in tables, at a fixed moment."""
 
 from datetime import datetime
 from functools import cache
@@ -6,15 +6,15 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from crawler.classifier import load_classifier
+from crawler.config.countries import countries
 from crawler.config.region import Region
-
-ZONES = {"hk": "Asia/Hong_Kong", "cn": "Asia/Shanghai", "au": "Australia/Sydney", "us": "America/New_York"}
 
 
 def region(code, folder=Path(__file__).parent):
-    if code not in ZONES:
-        return Region(code, folder)
-    return Region(code, folder, country=code.upper(), timezone=ZoneInfo(ZONES[code]))
+    """The region is in the country that its code names, if there is one."""
+    if known := countries().get(code.upper()):
+        return Region(code, folder, country=code.upper(), timezone=ZoneInfo(known.timezone))
+    return Region(code, folder)
 
 
 def noon(code):

@@ -150,5 +150,7 @@ def _escape(text: str) -> str:
 
 
 def _public(doc: Mapping[str, Any]) -> dict[str, Any]:
-    names = [name for name in PUBLISHED if name in doc] + sorted(doc.keys() - {*PUBLISHED, "_version_", "_revision_"})
+    doc = {**doc, **{name: doc[name][0] for name in doc.get("_texts_", "").split() if isinstance(doc.get(name), list)}}
+    extra = sorted(doc.keys() - {*PUBLISHED, "_version_", "_revision_", "_texts_"})
+    names = [name for name in PUBLISHED if name in doc] + extra
     return {name: int(v) if isinstance(v := doc[name], float) and v.is_integer() else v for name in names}

@@ -86,16 +86,17 @@ def test_the_first_place_is_the_code():
         ("cn", "鼓楼区"),
         ("cn", "南京西路"),
         ("au", "Richmond"),
-        ("au", "Budapest, HU, 1031"),
         ("au", "Bombay, MH"),
         ("au", "For sale by owner"),
-        ("hk", "North America"),
+        ("nz", "Atlantis Heights"),
+        ("de", "Atlantis Heights"),
+        ("nowhere", "Atlantis Heights"),
         ("hk", "Atlantis"),
     ],
 )
 def test_a_doubtful_place_has_no_code_and_is_counted(region, text):
     result = classify(region, location=text)
-    assert (result.fields, result.unmatched) == ({}, (("location", text),))
+    assert (result.fields.get("location_code"), result.unmatched) == (None, (("location", text),))
 
 
 @pytest.mark.parametrize(
@@ -105,6 +106,11 @@ def test_a_doubtful_place_has_no_code_and_is_counted(region, text):
         ("au", "Seattle, WA"),
         ("au", "Wellington, New Zealand"),
         ("au", "Australia"),
+        ("au", "Budapest, HU, 1031"),
+        ("au", "Napier, Hawkes Bay"),
+        ("au", "Liverpool, Merseyside"),
+        ("hk", "Central, Singapore"),
+        ("hk", "North America"),
         ("hk", "Aberdeen, UK"),
         ("hk", "深圳羅湖"),
         ("hk", "Hong Kong"),
@@ -114,7 +120,7 @@ def test_a_doubtful_place_has_no_code_and_is_counted(region, text):
 )
 def test_abroad_or_anywhere_has_no_code_and_is_no_miss(region, text):
     result = classify(region, location=text)
-    assert (result.fields, result.unmatched) == ({}, ())
+    assert (result.fields.get("location_code"), result.unmatched) == (None, ())
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def test_a_table_replaces_the_builtin_one(conf):
         "utf-8",
     )
     found = classify(conf, location="香港中环").fields
-    assert found == {"location_code": "Z 1", "location_path": ["A", "Z 1"], "location_names": ["All", "Zone"]}
+    assert [found[f"location_{part}"] for part in ("code", "path", "names")] == ["Z 1", ["A", "Z 1"], ["All", "Zone"]]
     assert classify(conf, location="Mong Kok").unmatched == (("location", "Mong Kok"),)
 
 

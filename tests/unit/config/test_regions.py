@@ -53,6 +53,17 @@ def test_a_broken_region_file_raises(project, load):
         load(project.home, "hk")
 
 
+def test_a_country_gives_its_time_zone(project):
+    project.write("region.yaml", "country: NZ")
+    assert (project.region().timezone.key, project.region().problems) == ("Pacific/Auckland", ())
+
+
+def test_an_unknown_country_warns(project):
+    project.write("region.yaml", "country: ZZ")
+    (problem,) = project.region().problems
+    assert problem.warning and 'no country has the code "ZZ"' in problem.message
+
+
 def test_odd_times_only_warn(project):
     project.write("region.yaml", "every: 4h\nbudget: 0")
     assert [(problem.line, problem.warning) for problem in project.region().problems] == [(1, True), (2, True)]
