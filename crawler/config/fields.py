@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
 
-SolrType = Literal["value", "values", "code", "label", "prose", "boolean", "int", "double", "date", "point"]
+SolrType = Literal["value", "values", "code", "label", "prose", "stored", "boolean", "int", "double", "date", "point"]
 """The field types of storage/solr/conf/schema.xml.j2."""
 
 
@@ -83,12 +83,18 @@ FIELDS = (
     Field("employment_types", Origin.YIELDING, "values", many=True),
     Field("salary_source", Origin.YIELDING),
     Field("valid_through_source", Origin.YIELDING),
+    Field("description_html", Origin.WRITTEN, "stored"),
+    Field("apply_url", Origin.WRITTEN),
+    Field("logo", Origin.WRITTEN),
+    Field("reference", Origin.WRITTEN),
     Field("_points_", Origin.COMPUTED, "point", many=True),  # location_points, for a search by distance
     Field("score", Origin.COMPUTED, None),  # Solr's own
 )
 
 STANDARD = tuple(field.name for field in FIELDS if field.origin in (Origin.WRITTEN, Origin.READ))
 """The names that a definition's `fields` has a use for."""
+ONCE_EXTRA = frozenset({"description_html", "apply_url", "logo", "reference"})
+"""Sites had these as extra fields. So another spelling stays an extra field, and a selector beats a JobPosting."""
 RESERVED = frozenset(field.name for field in FIELDS if field.origin is Origin.COMPUTED)
 PUBLISHED = tuple(field.name for field in FIELDS if field.type and not field.name.startswith("_"))
 """A document's own fields, in the order shown."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from crawler.config import scalars
-from crawler.config.fields import RESERVED, STANDARD
+from crawler.config.fields import ONCE_EXTRA, RESERVED, STANDARD
 from crawler.config.reader import VARIABLE, Key, Reader, closest, is_blank, mapping, one_or_many, proper_name, written
 from crawler.config.selectors import selector_fault, straightened
 from crawler.config.site import Chain, Rule
@@ -126,7 +126,7 @@ def fields(reader: Reader, node: Node, key: str) -> Mapping[str, Chain]:
 
 def _field_name(reader: Reader, spelled: str, node: Node) -> str:
     name = proper_name(spelled)
-    if name in STANDARD:
+    if name in STANDARD and (name == spelled or name not in ONCE_EXTRA):
         return name
     if not re.fullmatch(FIELD_NAME, spelled):
         way_out = "Use English letters, digits and _, starting with a letter."
@@ -138,6 +138,7 @@ def _field_name(reader: Reader, spelled: str, node: Node) -> str:
             f'Extract "{source}", from which it is made.' if source else f'Choose another name, such as "{other}".'
         )
         raise node.key_error(f'"{spelled}" is a field that freshcrawl works out itself. {way_out}')
-    if not any(raw in name for raw in STANDARD) and (match := closest(name, STANDARD, 0.8)):
+    usual = [raw for raw in STANDARD if raw not in ONCE_EXTRA]
+    if not any(raw in name for raw in usual) and (match := closest(name, usual, 0.8)):
         reader.warn(node, f'"{spelled}" becomes an extra field. Did you mean "{match}"?')
     return spelled

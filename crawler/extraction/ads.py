@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal
 
+from crawler.config.fields import ONCE_EXTRA
 from crawler.config.site import Chain, Linkpage, Rule, Site
 from crawler.extraction import notices, postings, signs
 from crawler.extraction.document import Document
@@ -51,9 +52,12 @@ def _own_fields(section: Linkpage, document: Document, title: str, url: str) -> 
     read = {
         name
         for name, value in fields.items()
-        if all(rule.select for rule in chains[name])
-        or read_fields({name: tuple(rule for rule in chains[name] if rule.select)}, Scope(document), url).get(name)
-        == value
+        if name in chains
+        and (
+            all(rule.select for rule in chains[name])
+            or read_fields({name: tuple(rule for rule in chains[name] if rule.select)}, Scope(document), url).get(name)
+            == value
+        )
     }
     offered, others = postings.find_postings(document)
     heading = fields.get("title", "")
@@ -61,9 +65,9 @@ def _own_fields(section: Linkpage, document: Document, title: str, url: str) -> 
         heading = "".join(line(element_text(first)) for first in document.tags("h1")[:1])
     chosen = postings.choose(offered, others, [url, document.page.url], heading, title)
     for posting in chosen:
-        found = postings.posting_fields(posting, fields)
+        found = postings.posting_fields(posting, fields, document.base)
         fields |= found
-        read |= found.keys()
+        read |= found.keys() - ONCE_EXTRA
     return fields, read, bool(offered or others) and not chosen
 
 
@@ -77,7 +81,10 @@ def _children_as_fields(document: Document) -> dict[str, Chain]:
 
 def _read_detail(site: Site, section: Linkpage, document: Document, listed: dict[str, str], url: str) -> AdPage:
     own, read, other_jobs = _own_fields(section, document, listed.get("title", ""), url)
-    fields = listed | own
+    # The list's HTML goes with the list's description.
+    fields = {name: value for name, value in listed.items() if name != "description_html" or "description" not in own}
+    fields |= own
+    fields |= {name: listed[name] for name in ONCE_EXTRA.difference(section.fields) & {*site.list_fields} & {*listed}}
     directions = read_directions(document, site.user_agent, document.is_html)
     if signs.is_wall_title(own.get("title", ""), whole=True):
         return _result("blocked", {}, Directions(), f'the page is a block or captcha page: "{own["title"]}"')

@@ -38,6 +38,9 @@ _XML = Dialect(
         "category": _any_of("./category", "./category/@term", join=", "),
         "company": _any_of("./company"),
         "location": _any_of("./location"),
+        "apply_url": _any_of("./apply_url", "./applyurl", "./applyUrl"),
+        "logo": _any_of("./logo", "./company_logo"),
+        "reference": _any_of("./reference", "./referencenumber"),
     },
 )
 _JSON = Dialect(

@@ -7,6 +7,7 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from crawler.extraction.document import Document
+from crawler.extraction.markup import as_markup, beyond_text, safe_html, web_address
 from crawler.extraction.rules import clean_field, plain_text
 from crawler.extraction.scripts import parse_literal
 from crawler.extraction.text import element_text, flatten, line, looks_like_html, unescape
@@ -69,10 +70,39 @@ def _address(posting: Posting) -> str:
     return _text(posting.get("url"))
 
 
-def posting_fields(posting: Posting, known: Container[str] = ()) -> dict[str, str]:
-    """The raw fields that a posting gives, apart from those already `known`."""
-    found = ((name, clean_field(name, read(posting))) for name, read in _READERS.items() if name not in known)
-    return {name: value for name, value in found if value}
+def posting_fields(posting: Posting, known: Container[str] = (), base: str = "") -> dict[str, str]:
+    """The raw fields that a posting gives, apart from those already `known`. Its links start from `base`."""
+    found = {name: clean_field(name, read(posting)) for name, read in _READERS.items() if name not in known}
+    if found.get("description") and "description_html" not in known:
+        parts = (as_markup(plain_text(part), is_html=True) for part in _each(posting.get("description")))
+        markup = safe_html("".join(f"<div>{part}</div>" for part in parts), base)
+        found |= beyond_text(markup, found["description"])
+    for name, stated in _addresses(posting).items():
+        if name not in known:
+            found[name] = web_address(base or stated, stated) or ""
+    return {name: value for name, value in found.items() if value}
+
+
+def _addresses(posting: Posting) -> dict[str, str]:
+    actions = [one for one in _each(posting.get("potentialAction")) if "ApplyAction" in str(_part(one, "@type"))]
+    apply = [_part(actions, "target", "url"), _part(posting.get("applicationContact"), "url")]
+    return {"apply_url": _url(apply), "logo": _url(_part(posting.get("hiringOrganization"), "logo"))}
+
+
+def _part(things: Any, *keys: str) -> list[Any]:
+    return [value for one in _each(things) if isinstance(one, dict) for key in keys for value in _each(one.get(key))]
+
+
+def _url(value: Any) -> str:
+    """The first address, be it a string, an ImageObject or an EntryPoint."""
+    inner = (_part(one, "url", "contentUrl", "urlTemplate") if isinstance(one, dict) else one for one in _each(value))
+    return next(filter(None, (_url(one) if isinstance(one, list) else _text(one) for one in inner)), "")
+
+
+def _reference(posting: Posting) -> str:
+    """The `name` of a PropertyValue is the employer's."""
+    stated = _each(posting.get("identifier"))
+    return _text([one.get("value", one.get("@value")) if isinstance(one, dict) else one for one in stated])
 
 
 def _values(source: str) -> Iterator[Any]:
@@ -120,7 +150,7 @@ def _microdata(item: LexborNode) -> Posting:
             if len(found.get(name, ())) >= (3 if name == "description" else 30) or len(found) > 200:
                 continue
             stated = attributes.get("content") or attributes.get("datetime")
-            stated = stated or (attributes.get("href") if name == "url" else None)
+            stated = stated or (attributes.get("href") or attributes.get("src") if name in ("url", "logo") else None)
             value = (
                 (scope and _microdata(node)) or stated or (node.html if name == "description" else element_text(node))
             )
@@ -224,4 +254,5 @@ _READERS: dict[str, Callable[[Posting], str]] = {
     ),
     "employment_type": lambda posting: _all(_each(posting.get("employmentType"))),
     "valid_through": lambda posting: _text(posting.get("validThrough")),
+    "reference": _reference,
 }

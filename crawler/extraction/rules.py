@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import count, islice
 from typing import Any, Literal
 
@@ -10,11 +11,12 @@ from selectolax.lexbor import LexborNode
 
 from crawler.config.site import Chain, Rule
 from crawler.extraction.limits import MAX_DESCRIPTION, MAX_FIELD
+from crawler.extraction.markup import ADDRESS_FIELDS, as_markup, beyond_text, safe_html
 from crawler.extraction.matching import search
 from crawler.extraction.selectors import Scope, attribute_of, is_element, select
 from crawler.extraction.text import element_text, flatten, line, looks_like_html, paragraphs
 
-Kind = Literal["line", "description", "link", "token"]
+Kind = Literal["line", "description", "link", "image", "token"]
 """A `token` is a single value, such as an id or a cursor, where a `line` may be a JSON array of several."""
 
 _PLACEHOLDER = re.compile(r"\{(\d?)\}")
@@ -25,16 +27,81 @@ _URL_LIKE = re.compile(r"\s*(?:https?://|/)\S+\s*")
 def clean_field(name: str, text: str) -> str:
     if name == "description":
         return paragraphs(text)[:MAX_DESCRIPTION].rstrip()
+    if name == "description_html":  # publishing sanitises it, whoever made it
+        return line(text)[: 2 * MAX_DESCRIPTION]
     return line(text)[:MAX_FIELD].rstrip()
 
 
 def read_fields(chains: Mapping[str, Chain], scope: Scope, subject: str) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for name, chain in chains.items():
-        kind: Kind = "description" if name == "description" else "line"
-        if value := next(values(chain, scope, kind, subject), None):
-            found[name] = value[: MAX_DESCRIPTION if kind == "description" else MAX_FIELD].rstrip()
+        if name == "description":
+            found = _description(chain, scope, subject) | found
+        elif name == "description_html":
+            if value := next(filter(None, (_own_html(rule, scope, subject) for rule in chain)), None):
+                found[name] = value
+        elif name in ADDRESS_FIELDS:
+            if value := _address(chain, scope, "image" if name == "logo" else "link", subject):
+                found[name] = value
+        elif value := next(values(chain, scope, "line", subject), None):
+            found[name] = value[:MAX_FIELD].rstrip()
     return found
+
+
+def _description(chain: Chain, scope: Scope, subject: str) -> dict[str, str]:
+    """As text and as HTML, both from the first rule that gives any."""
+    for rule in chain:
+        if text := next(values((rule,), scope, "description", subject), None):
+            markup = _selected_html(rule, scope) if _is_whole(rule) else ""
+            return {"description": text[:MAX_DESCRIPTION].rstrip(), **beyond_text(markup, text)}
+    return {}
+
+
+def _is_whole(rule: Rule) -> bool:
+    return bool(rule.select) and rule.re is None and rule.format is None
+
+
+def _own_html(rule: Rule, scope: Scope, subject: str) -> str:
+    if _is_whole(rule):
+        return _selected_html(replace(rule, html=True), scope)
+    text = next(values((rule,), scope, "line", subject), "")
+    return safe_html(as_markup(text, is_html=True), scope.document.base)
+
+
+def _selected_html(rule: Rule, scope: Scope) -> str:
+    matches = (match for selector in rule.select for match in _outermost(list(_leaves(select(selector, scope)))))
+    pieces = dict.fromkeys(_markup(match, rule) for match in matches)
+    # Items that were selected one by one get their list back.
+    tag = "ul" if all(piece.startswith("<li") for piece in pieces) else "div"
+    joined = "".join(pieces) if tag == "ul" else "</div><div>".join(pieces)
+    return safe_html(f"<{tag}>{joined}</{tag}>", scope.document.base)
+
+
+def _markup(match: Any, rule: Rule) -> str:
+    if isinstance(match, LexborNode):
+        if match.tag in ("meta", "input", "textarea", "script") or (rule.html and looks_like_html(match.text())):
+            return as_markup(match.text() or attribute_of(match, "content") or "", is_html=rule.html)
+        return match.html or ""
+    if is_element(match) and len(match):
+        from crawler.extraction.trees import xml_markup
+
+        if looks_like_html(inner := xml_markup(match)):
+            return inner
+    return as_markup(plain_text(match), is_html=rule.html)
+
+
+def _address(chain: Chain, scope: Scope, kind: Kind, subject: str) -> str | None:
+    links = (scope.document.resolve(href) for href in values(chain, scope, kind, subject) if href != "#")
+    return next((link for link in links if link and len(link) <= MAX_FIELD), None)
+
+
+def _image(match: Any, rule: Rule) -> str:
+    """Where an element's picture is. A page that loads pictures late keeps a placeholder in `src`."""
+    if not is_element(match):
+        return plain_text(match)
+    image = match.css_first("img") or match if isinstance(match, LexborNode) else match
+    stated = (attribute_of(image, name) for name in ("data-src", "src", "content", "url", "href"))
+    return next(filter(None, stated), "") or _href(match, rule)
 
 
 def read_token(chain: Chain, scope: Scope, subject: str = "") -> str | None:
@@ -81,7 +148,7 @@ def describe(chain: Chain) -> str:
 
 def values(chain: Chain, scope: Scope, kind: Kind, subject: str = "") -> Iterator[str]:
     """Every value that the chain gives, best first. A rule with no selector works on `subject`, the ad's URL."""
-    tidy = paragraphs if kind == "description" else _tidy_link if kind == "link" else line
+    tidy = paragraphs if kind == "description" else _tidy_link if kind in ("link", "image") else line
     for rule in chain:
         if rule.const is not None:
             yield from filter(None, [tidy(rule.const)])
@@ -136,8 +203,8 @@ def _texts(selector: str, rule: Rule, scope: Scope, kind: Kind) -> Iterator[str]
     array = len(matches) == 1 and isinstance(matches[0], list)
     if array:
         matches = list(_leaves(matches[0]))
-    if kind == "link":
-        return filter(None, (_tidy_link(_href(match, rule)) for match in matches))
+    if kind in ("link", "image"):
+        return filter(None, (_tidy_link((_href if kind == "link" else _image)(match, rule)) for match in matches))
     if kind == "description":
         texts = filter(None, (paragraphs(_text(match, rule, kind)) for match in _outermost(matches)))
         return texts if rule.join is not None else filter(None, ["\n".join(dict.fromkeys(texts))])

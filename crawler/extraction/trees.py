@@ -65,9 +65,14 @@ def xml_text(element: Any) -> str:
     """An XML element's text. Children that are HTML stay markup, and others stand apart."""
     if not len(element):
         return str(element.text or "")
-    markup = etree.tostring(element, encoding="unicode", method="html", with_tail=False)
-    inner = markup[markup.find(">") + 1 : markup.rfind("<")]
+    inner = xml_markup(element)
     return flatten(inner) if looks_like_html(inner) else " ".join(element.itertext())
+
+
+def xml_markup(element: Any) -> str:
+    """What is inside an XML element, as HTML."""
+    markup: str = etree.tostring(element, encoding="unicode", method="html", with_tail=False)
+    return markup[markup.find(">") + 1 : markup.rfind("<")]
 
 
 class Mirror:

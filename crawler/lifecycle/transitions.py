@@ -197,7 +197,7 @@ def purge(ad: Ad) -> None:
     """The caller drops its pages. It keeps the cause for which it closed."""
     _check(ad, Cause.RETENTION, State.PURGED)
     ad.state, ad.closed_at = State.PURGED, None
-    ad.listed = {name: value for name, value in ad.listed.items() if name != "description"}
+    ad.listed = {name: value for name, value in ad.listed.items() if name not in ("description", "description_html")}
 
 
 def merge_ads(changes: Changes, kept: Ad, dropped: Ad) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from crawler.config.clock import iso
 from crawler.config.fields import NOT_AS_WRITTEN, YIELDING_LISTS
+from crawler.extraction.markup import made_safe
 from crawler.storage.ads import with_description
 from crawler.storage.db import Database, as_ids
 
@@ -55,7 +56,7 @@ def public_url(url: str, link: str, board_id: str | None) -> str:
 
 
 def document(region: str, row: Publishable) -> dict[str, Any]:
-    raw = with_description(row.fields, row.description)
+    raw = made_safe(with_description(row.fields, row.description), row.url)
     written = {name: value for name, value in raw.items() if name not in NOT_AS_WRITTEN}
     url = public_url(row.url, row.link, row.board_id)
     lists = {"anchors": row.anchors, "duplicates": sorted({public_url(*copy) for copy in row.copies} - {url})}

@@ -1,5 +1,6 @@
 """The 64-bit keys that Postgres stores. Changing any of them needs a migration."""
 
+import re
 from collections.abc import Mapping
 
 import orjson
@@ -7,6 +8,8 @@ from xxhash import xxh3_64_intdigest
 
 from crawler.config.request import Request
 from crawler.config.site import Site
+
+_TOKENS = {"description_html": re.compile(r'(<a href="[^"?#]*+)[^"]+'), "logo": re.compile(r"^([^?#]*+).+")}
 
 
 def digest(data: bytes) -> int:
@@ -34,5 +37,9 @@ def request_key(site: Site, request: Request) -> int:
 
 
 def fields_hash(fields: Mapping[str, str], *more: str | None) -> int:
-    """What change is judged by. `posted` is left out: "3 hours ago" changes by itself."""
-    return digest(orjson.dumps([sorted(item for item in fields.items() if item[0] != "posted"), more]))
+    """What change is judged by. "3 hours ago" changes by itself, and so do the tokens in links and pictures."""
+    steady = {name: value for name, value in fields.items() if name != "posted"}
+    for name, token in _TOKENS.items():
+        if name in steady:
+            steady[name] = token.sub(r"\1", steady[name])
+    return digest(orjson.dumps([sorted(steady.items()), more]))

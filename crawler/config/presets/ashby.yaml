@@ -14,6 +14,7 @@ frontpage:
     location: json:location
     category: [json:department, json:team]
     employment_type: json:employmentType
+    apply_url: json:applyUrl
     posted: json:publishedAt
     salary:
       - select:

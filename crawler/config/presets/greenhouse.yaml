@@ -14,6 +14,7 @@ frontpage:
     description: [{select: "json:content", html: true}, json:title]
     location: json:location.name
     category: json:departments[].name
+    reference: json:requisition_id
     posted: [json:first_published, json:updated_at]
     valid_through: json:application_deadline
 linkpage: false

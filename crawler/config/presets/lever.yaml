@@ -15,6 +15,7 @@ frontpage:
     location: json:categories.location
     category: [json:categories.team, json:categories.department]
     employment_type: json:categories.commitment
+    apply_url: json:applyUrl
     posted: json:createdAt
     salary:
       # The interval is written as per-year-salary or per-hour-wage.

@@ -17,6 +17,7 @@ frontpage:
       - {select: ["json:location.city", "json:location.region"], join: ", "}
     category: json:function.label
     employment_type: json:typeOfEmployment.label
+    reference: json:refNumber
     posted: json:releasedDate
 linkpage:
   fields:
@@ -26,4 +27,5 @@ linkpage:
     description:
       select: json:jobAd.sections.[companyDescription, jobDescription, qualifications, additionalInformation][].text
       html: true
+    apply_url: json:applyUrl
   expired: json:active == `false`

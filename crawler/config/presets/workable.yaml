@@ -21,6 +21,7 @@ frontpage:
     employment_type:
       - {select: "json:type", re: "^(full|part)$", format: "{}-time"}
       - json:type
+    reference: json:code
     posted: json:published
 linkpage:
   fields:

@@ -22,6 +22,7 @@ linkpage:
     location: json:jobPostingInfo.location
     employment_type: json:jobPostingInfo.timeType
     posted: json:jobPostingInfo.startDate
+    reference: json:jobPostingInfo.jobReqId
   expired:
     - json:jobPostingInfo.posted == `false`
     - {status: 403, select: "json:errorCode", re: "^S22$"}

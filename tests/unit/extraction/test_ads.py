@@ -42,7 +42,9 @@ def test_a_field_comes_from_the_selector_then_the_posting_then_the_list():
     ],
 )
 def test_sloppy_json_ld_is_read(source):
-    assert detail(script("{broken") + script(source)).fields == {"title": "Cook", "description": "One\nTwo"}
+    fields = dict(detail(script("{broken") + script(source)).fields)
+    assert fields.pop("description_html", None) in (None, "<p>One<br>Two</p>")
+    assert fields == {"title": "Cook", "description": "One\nTwo"}
 
 
 def test_json_ld_with_unescaped_quotes_is_read():
@@ -76,6 +78,7 @@ def test_microdata_is_read_with_its_nested_items():
         "title": "Cook",
         "company": "Acme",
         "description": "List<T>\nTwo",
+        "description_html": "<p>List&lt;T&gt;<br>Two</p>",
         "location": "Perth, WA",
         "posted": "2025-01-02",
     }
