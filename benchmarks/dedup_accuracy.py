@@ -1,7 +1,7 @@
 """Precision, recall and cost of finding copies: python -m benchmarks.dedup_accuracy [--pairs N] [--seed N]
 
 Each pair is built at run time from a real ad or a demo ad, by a change that is model-labelled as keeping the job or
-making another. A pair counts as found only if it shares a band and its sketches agree.
+making another. A pair is classified and grouped as in a cycle, so it is found only if it shares a band.
 """
 
 import argparse
@@ -11,11 +11,17 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import opencc
 
+from crawler.classifier import Classifier
+from crawler.config import clock
+from crawler.config.region import Region
 from crawler.demo.texts import write_ad
-from crawler.duplicates.match import fingerprint, same_job
+from crawler.duplicates.groups import Candidate, winners_of
+from crawler.duplicates.match import Fingerprint
 from crawler.extraction.ads import read_ad
 from crawler.extraction.lists import read_list
 from crawler.extraction.records import Cursor
@@ -55,6 +61,31 @@ _ADDED = {"en": "Interviews start on 14 March.", "zh": "三月十四日起安排
 _SUFFIXES = {"en": [" Ltd", " Limited", " Co., Ltd.", " Pty Ltd", ", Inc."], "zh": ["有限公司", "股份有限公司"]}
 _PLACES = [("Sydney NSW", "North Sydney NSW"), ("Richmond VIC", "Richmond NSW"), ("深圳-南山区", "深圳-福田区")]
 _TITLES = [("Senior {}", "{}"), ("{} (C++)", "{} (C#)"), ("{} II", "{} III"), ("{} #41", "{} #14"), ("高级{}", "{}")]
+_SAME_PAY = [
+    ("HK$20,000 - HK$25,000 per month", "20k-25k"),
+    ("$20,000 - $25,000 per month", "$240,000 - $300,000 per annum"),
+    ("月薪 2万-2.5万", "From $20,000 a month"),
+    ("$31,685 per month", "$32K"),
+    ("$18,000 per month", "Negotiable"),
+    ("$18,000 per month", ""),
+]
+_OTHER_PAY = [("10k-20k", "2k-3k"), ("$20,000 - $24,000", "$22,000 - $26,000"), ("$65 per hour", "$70 per hour")]
+_SAME_TYPE = [("Full time", "FULL_TIME"), ("全職", "Permanent"), ("Contract/Temp", "Temporary"), ("Part time", "")]
+_OTHER_TYPE = [("Full time", "Casual"), ("全职", "兼职"), ("Full time", "Full-time internship")]
+_REFERENCES = {
+    "en": ["Ref: HW-{}", "Job reference no. {}/26", "Requisition ID: R{}", "Please quote Ref. No. AC/{}."],
+    "zh": ["职位编号：A{}", "參考編號: HR-{}", "岗位代码 {}"],
+}
+_SMALL_PRINT = {
+    "en": [
+        ("This is a day shift.", "This is a night shift."),
+        ("You will work on Ward 7.", "You will work on Ward 9."),
+        ("The shop is at 12 High Street.", "The shop is at 210 High Street."),
+        ("The round covers postcode 3121.", "The round covers postcode 3122."),
+        ("You will be based in Dubbo.", "You will be based in Orange."),
+    ],
+    "zh": [("本岗位上白班。", "本岗位上夜班。"), ("门店位于人民路12号。", "门店位于人民路210号。")],
+}
 _TRADITIONAL, _SIMPLIFIED = opencc.OpenCC("s2hk"), opencc.OpenCC("t2s")
 
 
@@ -79,6 +110,10 @@ def demo_ads() -> list[Ad]:
 
 def language(ad: Ad) -> str:
     return "zh" if len(ad["description"].encode()) > 1.5 * len(ad["description"]) else "en"
+
+
+def _with_line(ad: Ad, line: str) -> Ad:
+    return {**ad, "description": f"{ad['description']}\n{line}"}
 
 
 class Changes:
@@ -111,6 +146,42 @@ class Changes:
     def all_but_the_edit(self, ad: Ad) -> tuple[Ad, Ad]:
         one, other = map(self._on_a_board, self.company_suffix(ad))
         return one, self.spacing_case_and_script(other)[1]
+
+    def the_same_on_one_board(self, ad: Ad) -> tuple[Ad, Ad]:
+        return {**ad, "posted": "3 days ago"}, {**ad, "posted": "Today"}
+
+    def terms_in_other_words(self, ad: Ad) -> tuple[Ad, Ad]:
+        pays, types = self._chance.choice(_SAME_PAY), self._chance.choice(_SAME_TYPE)
+        one, other = ({**ad, "salary": pay, "employment_type": kind} for pay, kind in zip(pays, types, strict=True))
+        return self._on_a_board(one), self._on_a_board(other)
+
+    def a_reference_and_boards_ids(self, ad: Ad) -> tuple[Ad, Ad]:
+        code, *ids = self._chance.sample(range(1000, 9999), 3)
+        one, other = (_with_line({**ad, "job_id": str(own)}, f"Job ID: {own}") for own in ids)
+        return _with_line(one, f"Ref: HW-{code}"), other | self._chance.choice([{}, {"reference": f"hw{code}"}])
+
+    def other_pay(self, ad: Ad) -> tuple[Ad, Ad]:
+        one, other = self._chance.choice(_OTHER_PAY)
+        return {**ad, "salary": one}, {**ad, "salary": other}
+
+    def another_employment_type(self, ad: Ad) -> tuple[Ad, Ad]:
+        one, other = self._chance.choice(_OTHER_TYPE)
+        return {**ad, "employment_type": one}, {**ad, "employment_type": other}
+
+    def another_reference(self, ad: Ad) -> tuple[Ad, Ad]:
+        form, (one, other) = self._chance.choice(_REFERENCES[language(ad)]), self._chance.sample(range(1000, 9999), 2)
+        second = self._chance.choice([_with_line(ad, form.format(other)), {**ad, "job_ref": f"HW-{other}"}])
+        return _with_line(ad, form.format(one)), second
+
+    def a_detail_on_one_board(self, ad: Ad) -> tuple[Ad, Ad]:
+        one, other = self._chance.choice(_SMALL_PRINT[language(ad)])
+        return _with_line(ad, one), _with_line(ad, other)
+
+    def a_field_on_one_board(self, ad: Ad) -> tuple[Ad, Ad]:
+        name, one, other = self._chance.choice(
+            [("shift", "Day", "Night"), ("salary", "$18,000", ""), ("employment_type", "Full time", "Casual")]
+        )
+        return {**ad, name: one}, {**ad, name: other}
 
     def another_place(self, ad: Ad) -> tuple[Ad, Ad]:
         one, other = self._chance.choice(_PLACES)
@@ -166,6 +237,9 @@ COPIES: list[Change] = [
     Changes.spacing_case_and_script,
     Changes.repost_with_an_edit,
     Changes.all_but_the_edit,
+    Changes.the_same_on_one_board,
+    Changes.terms_in_other_words,
+    Changes.a_reference_and_boards_ids,
 ]
 OTHER_JOBS: list[Change] = [
     Changes.another_place,
@@ -174,7 +248,14 @@ OTHER_JOBS: list[Change] = [
     Changes.another_ads_text,
     Changes.other_duties_in_the_middle,
     Changes.other_duties_after_a_profile,
+    Changes.other_pay,
+    Changes.another_employment_type,
+    Changes.another_reference,
+    Changes.a_detail_on_one_board,
+    Changes.a_field_on_one_board,
 ]
+ON_ONE_BOARD = {Changes.the_same_on_one_board, Changes.a_detail_on_one_board, Changes.a_field_on_one_board}
+"""The other pairs are on two sites."""
 
 
 @dataclass(frozen=True)
@@ -191,9 +272,24 @@ class Score:
         return sum(self.joined[change] for change in COPIES) / sum(self.tried[change] for change in COPIES)
 
 
-def found(one: Ad, other: Ad) -> bool:
-    a, b = fingerprint(one), fingerprint(other)
-    return not set(a.bands).isdisjoint(b.bands) and same_job(a.sketch, b.sketch)
+@cache
+def _classifier() -> Classifier:
+    return Classifier(Region("hk", Path("regions/none"), country="HK"))
+
+
+def fingerprint(ad: Ad, *addresses: str) -> Fingerprint:
+    """With its pay and employment type classified. Places stay uncoded, since the ads are from three countries."""
+    terms = {name: ad[name] for name in ("title", "salary", "employment_type") if ad.get(name)}
+    return Fingerprint(ad, _classifier().classify(terms, clock.now()).fields, addresses)
+
+
+def joined(a: Fingerprint, b: Fingerprint, *, one_board: bool = False) -> bool:
+    pair = [Candidate(n, 0 if one_board else n, True, n, True, ad.bands, ad) for n, ad in enumerate((a, b), 1)]
+    return bool(winners_of(pair))
+
+
+def found(one: Ad, other: Ad, *, one_board: bool = False) -> bool:
+    return joined(fingerprint(one), fingerprint(other), one_board=one_board)
 
 
 def score(ads: list[Ad], pairs: int, seed: int) -> Score:
@@ -202,19 +298,19 @@ def score(ads: list[Ad], pairs: int, seed: int) -> Score:
     for number in range(pairs):
         change = chance.choice(OTHER_JOBS if number % 2 else COPIES)
         result.tried[change] += 1
-        result.joined[change] += found(*change(changes, chance.choice(ads)))
+        result.joined[change] += found(*change(changes, chance.choice(ads)), one_board=change in ON_ONE_BOARD)
     return result
 
 
 def cost(ads: list[Ad], wanted: str) -> float:
-    """CPU milliseconds to fingerprint 7 KB of text: the best of 20 rounds."""
+    """CPU milliseconds to find the bands of 7 KB of text: the best of 20 rounds."""
     alike = [ad for ad in ads if language(ad) == wanted]
     text = "\n".join(ad["description"] for ad in alike).encode()[:7000].decode(errors="ignore")
     rounds = []
     for _ in range(20):
         start = time.process_time()
         for _ in range(20):
-            fingerprint({**alike[0], "description": text})
+            assert Fingerprint({**alike[0], "description": text}).bands
         rounds.append((time.process_time() - start) * 1000 / 20)
     return min(rounds)
 

@@ -128,6 +128,11 @@ def employment_types(text: str, *, title: bool = False) -> tuple[str, ...]:
     return tuple(dict.fromkeys(plain)) or (("FULL_TIME",) if _PERMANENT.search(folded) else ())
 
 
+def named_types(text: str) -> set[str]:
+    """Every kind of employment that the text names."""
+    return set(_TYPES.find(fold(text)))
+
+
 def education(text: str) -> str | None:
     """From a field that holds nothing else."""
     folded = fold(text)

@@ -1,15 +1,15 @@
 """One spelling for the titles, companies, places and texts that copies of a job share."""
 
 import re
-import string
 import unicodedata
 
 from crawler.classifier.text import fold
+from crawler.duplicates.references import without_references
 
 _ASCII = bytes(range(128))
 _FEW_BYTES = 600
 _NOT_ALPHANUMERIC = bytes(byte for byte in range(128) if not chr(byte).isalnum())
-_LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
+_TO_BREAKS = bytes.maketrans(_NOT_ALPHANUMERIC, b"\n" * len(_NOT_ALPHANUMERIC))
 
 _WORD = re.compile(r"[a-z0-9]+|[^\x00-\x7f]+")
 _TITLE_WORD = re.compile(r"\.net\b|\d+(?:\W+\d+)*|[a-z]+(?:\+\+|#(?!\d))?|[^\x00-\x7f]+")
@@ -38,41 +38,52 @@ class _Letters(dict[int, str]):
         return self[point]
 
 
-_LETTERS = _Letters()
+_LETTERS = _Letters({ord("\n"): "\n", ord("。"): "\n"})
 
 
 def squeeze(text: str) -> bytes:
-    """Only the letters and digits, in lower case and Simplified Chinese, as UTF-8."""
-    return _plain(text).encode().translate(_LOWER, _NOT_ALPHANUMERIC)
+    """Only the letters and digits of a `plain` text, as UTF-8."""
+    return text.encode().translate(None, _NOT_ALPHANUMERIC)
+
+
+def words(text: str) -> list[bytes]:
+    """Of a `plain` text."""
+    return text.encode().translate(_TO_BREAKS).split()
+
+
+def clauses(text: str) -> list[bytes]:
+    """What stands between the punctuation and line ends of a `plain` text, squeezed."""
+    return text.encode().translate(_TO_BREAKS, b" ").split()
 
 
 def title_key(title: str) -> str:
     """Keeps what tells jobs apart: C++ and C#, levels, and numbers."""
-    plain = _TITLE_NOISE.sub(" ", _plain(title.replace("【", "[").replace("】", "]")).lower())
-    words = (_TITLE_SPELLINGS.get(word, word) for word in _TITLE_WORD.findall(plain))
-    return "".join(re.sub(r"\W+", "-", word) if word[:1].isdigit() else word for word in words)
+    bare = _TITLE_NOISE.sub(" ", without_references(plain(title.replace("【", "[").replace("】", "]"))))
+    parts = (_TITLE_SPELLINGS.get(word, word) for word in _TITLE_WORD.findall(bare))
+    return "".join(re.sub(r"\W+", "-", word) if word[:1].isdigit() else word for word in parts)
 
 
 def company_key(company: str) -> str:
-    words = [word for word in _WORD.findall(_plain(company).lower()) if word not in ("the", "and")]
-    while len(words) > 1 and words[-1] in _LEGAL_WORDS:
-        words.pop()
-    return _LEGAL_ENDING.sub("", "".join(words))
+    parts = [word for word in _WORD.findall(plain(company)) if word not in ("the", "and")]
+    while len(parts) > 1 and parts[-1] in _LEGAL_WORDS:
+        parts.pop()
+    return _LEGAL_ENDING.sub("", "".join(parts))
 
 
 def place_words(location: str, coded: bool) -> list[str]:
     """Where a code already says which state or city it is, only the words that could name a part of it."""
-    plain = _KINDS_OF_PLACE.sub(" ", _plain(location).lower())
-    return _WORD.findall(_WIDER_PLACES.sub(" ", plain) if coded else plain)
+    bare = _KINDS_OF_PLACE.sub(" ", plain(location))
+    return _WORD.findall(_WIDER_PLACES.sub(" ", bare) if coded else bare)
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
+    """In lower case, half width and Simplified Chinese, with no accents and only ASCII punctuation."""
     if text.isascii():
-        return text
+        return text.lower()
     foreign = text.encode(errors="surrogatepass").translate(None, _ASCII)
     if len(foreign) > min(_FEW_BYTES, len(text) // 4):
         return text.translate(_LETTERS)
     # Most English ads hold only a few curly quotes, and translating every character would be most of their cost.
     for character in set(foreign.decode(errors="surrogatepass")):
         text = text.replace(character, _LETTERS[ord(character)])
-    return text
+    return text.lower()

@@ -52,7 +52,7 @@ class Sample:
 
 
 def sample(text: bytes) -> Sample:
-    """`text` comes from copies_names.squeeze."""
+    """`text` comes from names.squeeze."""
     cut = text.translate(_TO_CUTS)
     heading = next((at for word in _DUTY_HEADINGS if (at := text.find(word)) >= 0), None)
     split = 0 if heading is None else cut.count(_CUT, 0, heading) + 1
@@ -65,14 +65,15 @@ def sample(text: bytes) -> Sample:
     return Sample(shingles, ceiling, duties, _is_notice(text[:edge]), _is_notice(text[-edge:]))
 
 
-def same_work(a: Sample, b: Sample) -> bool:
+def same_work(a: Sample, b: Sample, *, one_employer: bool) -> bool:
+    """Where no employer is named, "how to apply" may be all that tells two apart, so it is not excused."""
     ceiling = min(a.ceiling, b.ceiling)
     sides = _Overlap(a, b, ceiling), _Overlap(b, a, ceiling)
     if not sides[0].shared or all(side.duties_differ() for side in sides):
         return False
     if all(side.has_a_gap() for side in sides):
         return False
-    return any(side.is_mostly_shared() for side in sides)
+    return any(side.is_mostly_shared(excusing=one_employer) for side in sides)
 
 
 def _hashes(pieces: list[bytes], ceiling: int) -> list[int]:
@@ -108,9 +109,9 @@ class _Overlap:
         # In a thin sample, one changed word can unlink a few shingles.
         return longest > 5 and longest >= min(_REPLACED_SHINGLES / self._stands_for, len(self._found) / 5)
 
-    def is_mostly_shared(self) -> bool:
+    def is_mostly_shared(self, *, excusing: bool) -> bool:
         """An unshared opening or ending that reads like a board's notice does not count against it."""
-        excused = self._head * self._own.opens_with_notice + self._tail * self._own.ends_with_notice
+        excused = excusing * (self._head * self._own.opens_with_notice + self._tail * self._own.ends_with_notice)
         unshared = len(self._found) - self.shared
         if unshared * self._stands_for > _NOTICE_SHINGLES and unshared > self.shared / 10:
             return False

@@ -69,6 +69,7 @@ class Cause(StrEnum):
     )
     MAX_AGE = "max_age", Rule(State.CLOSED, _ANY, "no list has shown it for longer than `max_age`")
     RELEASED = "released", Rule(State.CLOSED, _ANY, "it left its list with most others, and `release` was run")
+    COPY_CLOSED = "copy_closed", Rule(State.CLOSED, frozenset({State.LIVE}), "its site's file is gone, and {}")
     FORGOTTEN = "forgotten", Rule(State.CLOSED, _ANY, "its site is being forgotten")
 
     RETENTION = "retention", Rule(State.PURGED, frozenset({State.CLOSED, State.PURGED}))

@@ -15,8 +15,8 @@ def take(tx: Database, region: str, queue: Queue, limit: int) -> dict[int, int]:
     return tx.pairs("batches.take", region=region, queue=queue, limit=limit)
 
 
-def add(tx: Database, region: str, stage: Stage, ids: Iterable[int], now: datetime) -> None:
-    tx.run("batches.add", region=region, state=stage, ids=as_ids(ids), now=now)
+def add(tx: Database, region: str, stage: Stage, ids: Iterable[int], now: datetime) -> int:
+    return int(tx.value("batches.add", region=region, state=stage, ids=as_ids(ids), now=now))
 
 
 def at_stage(db: Database, region: str, stage: Stage, limit: int | None = None) -> list[int]:

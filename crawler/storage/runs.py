@@ -32,6 +32,7 @@ class Backlog:
     queued: int | None
     written: int | None
     batches: int | None
+    regrouping: int | None
     backfills: int | None
     backfill_pages: int | None
     unread: int | None

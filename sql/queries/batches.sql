@@ -10,7 +10,8 @@ UPDATE ads SET revision = revision + 1 WHERE id = ANY(ARRAY(SELECT ad_id FROM ta
 RETURNING id, site_id;
 
 -- add --
-INSERT INTO batches (region, state, created_at, ad_ids) VALUES (%(region)s, %(state)s, %(now)s, %(ids)s::bigint[]);
+INSERT INTO batches (region, state, created_at, ad_ids) VALUES (%(region)s, %(state)s, %(now)s, %(ids)s::bigint[])
+RETURNING id;
 
 -- in_state --
 SELECT id FROM batches WHERE region = %(region)s AND state = %(state)s ORDER BY id LIMIT %(limit)s;

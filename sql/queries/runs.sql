@@ -40,6 +40,7 @@ SELECT
     (SELECT sum(u.ad_id) FROM url_entries u JOIN ads a ON a.id = u.ad_id
      WHERE u.region = %(region)s AND (a.backlog OR a.first_seen <= %(arrived_by)s)) AS written,
     (SELECT min(id) FROM batches WHERE region = %(region)s) AS batches,
+    (SELECT regroup_after FROM regions WHERE code = %(region)s) AS regrouping,
     (SELECT sum(cursor + done) FROM backfills WHERE region = %(region)s AND finished_at IS NULL) AS backfills,
     (SELECT sum(coalesce((b.value->>'pages')::integer, -1)) FROM list, jsonb_each(progress->'backfills') b
      WHERE b.key::integer IN (SELECT id FROM backfills WHERE finished_at IS NULL)) AS backfill_pages,

@@ -30,7 +30,7 @@ SELECT id, 'hk', url, 'linkpage', 'sealed', 60000000, 1, '', at, at + interval '
 INSERT INTO captures SELECT id, id, 0, 1, 0, 'good' FROM old;
 INSERT INTO link_targets SELECT key, 1, 'hk', url FROM old;
 INSERT INTO links SELECT key, id, '{Old}' FROM old;
-INSERT INTO sketches SELECT id, ARRAY[key], '' FROM old;
+INSERT INTO sketches SELECT id, ARRAY[key] FROM old;
 INSERT INTO bands SELECT key, id FROM old;
 ANALYZE;
 """

@@ -17,7 +17,7 @@ from crawler.config.regions import load_region
 from crawler.demo.__main__ import _open_boards
 from crawler.demo.server import Server
 from crawler.demo.timeline import LIVE, SITES, Timeline
-from crawler.duplicates.match import fingerprint, same_job
+from crawler.duplicates.match import Fingerprint
 from crawler.stack.network import free_ports
 from tests.support.demo_reader import crawl
 
@@ -69,10 +69,10 @@ def test_a_restart_changes_no_ad_and_the_copies_are_the_stated_ones(tmp_path):
         assert [{**ad, "closed": None} for ad in new["ads"][:LIVE]] == [
             {**ad, "closed": None} for ad in old["ads"][:LIVE]
         ]
-    ads = [(ad["job"], fingerprint(ad["fields"]).sketch) for board in after for ad in board["ads"]]
+    ads = [(ad["job"], Fingerprint(ad["fields"])) for board in after for ad in board["ads"]]
     assert len({job for job, _ in ads}) < len(ads)
-    for (job, sketch), (other_job, other_sketch) in itertools.combinations(ads, 2):
-        assert same_job(sketch, other_sketch) == (job == other_job)
+    for (job, ad), (other_job, other) in itertools.combinations(ads, 2):
+        assert ad.matches(other) == (job == other_job)
 
 
 @pytest.mark.parametrize("minutes", [5, 60 * 24 * 400])

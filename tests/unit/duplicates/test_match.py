@@ -3,9 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import dedup_accuracy
-from benchmarks.dedup_accuracy import found
+from benchmarks.dedup_accuracy import found, joined
 from crawler.demo.texts import write_ad
-from crawler.duplicates.match import fingerprint, page_fingerprint, same_job
+from crawler.duplicates.crowds import Crowd
+from crawler.duplicates.match import Fingerprint, PageFingerprint
 from tests.support.shared_data import needs_shared_data
 
 WELDER = write_ad("au", 0, 1)
@@ -61,7 +62,7 @@ def test_copies(field, one, other):
     ],
 )
 def test_other_jobs(field, one, other):
-    assert not same_job(fingerprint({**WELDER, field: one}).sketch, fingerprint({**WELDER, field: other}).sketch)
+    assert not Fingerprint({**WELDER, field: one}).matches(Fingerprint({**WELDER, field: other}))
 
 
 @pytest.mark.parametrize(
@@ -78,45 +79,43 @@ def test_other_jobs(field, one, other):
     ],
 )
 def test_coded_places(one, other, same):
-    ads = ({**WELDER, "location": name, "location_code": code, "location_path": [code]} for name, code in (one, other))
-    assert found(*ads) == same
+    ads = (
+        Fingerprint({**WELDER, "location": name}, {"location_code": code, "location_path": [code]})
+        for name, code in (one, other)
+    )
+    assert joined(*ads) == same
 
 
 def test_a_title_alone_has_no_copies():
-    bare = fingerprint({"title": "Cleaner", "location": "Perth"})
+    bare = Fingerprint({"title": "Cleaner", "location": "Perth"})
     assert bare.bands == ()
-    assert not same_job(bare.sketch, bare.sketch)
+    assert not bare.matches(bare)
 
 
 def test_pages_are_copies_only_when_identical():
-    page = page_fingerprint(WELDER)
+    page = PageFingerprint(WELDER)
     assert len(page.bands) == 1
-    assert page_fingerprint({**WELDER, "company": "Another"}) == page
-    assert same_job(memoryview(page.sketch), page.sketch)
+    assert joined(page, PageFingerprint({**WELDER, "company": "Another"}), one_board=True)
     for other in ({"title": "Index"}, {"description": WELDER["description"] + "!"}):
-        assert not same_job(page.sketch, page_fingerprint(WELDER | other).sketch)
-    assert not same_job(page.sketch, fingerprint(WELDER).sketch)
+        assert not page.matches(PageFingerprint(WELDER | other))
+    assert not page.matches(Fingerprint(WELDER)) and not Fingerprint(WELDER).matches(page)
 
 
-def test_stored_fingerprints_keep_their_values():
+def test_stored_bands_keep_their_values():
     ad = {
         "title": "高級焊工",
         "company": "Acme Ltd",
         "location": "Perth",
         "description": f"職責：焊接鋼板。{PROFILE[:90]}",
     }
-    taken = fingerprint(ad)
-    assert (taken.bands[0], taken.sketch.hex()) == (
-        -7004574438121019196,
-        "01bf87af23bf35a78bee05259f4c2b0c25ffff0100000000169fcb68d09abae044a56e2f2b09",
-    )
-    assert page_fingerprint(ad).bands == (-7648235345649067685,)
+    assert Fingerprint(ad).bands[0] == -7004574438121019196
+    assert PageFingerprint(ad).bands == (-7648235345649067685,)
 
 
 @pytest.mark.parametrize("text", ["weldge" * 100_000, "e" * 100_000, "焊" * 100_000, PROFILE * 300], ids=len)
 def test_a_fingerprint_stays_small(text):
-    taken = fingerprint({"title": text, "location": "𠮷" * 99, "location_code": "X", "description": text})
-    assert len(taken.sketch) <= 600
+    taken = Fingerprint({"title": text, "location": "𠮷" * 99, "description": text}, {"location_code": "X"})
+    assert len(Crowd([(1, taken)]).marks(taken)) <= 16
     assert 1 <= len(taken.bands) <= 8
 
 
@@ -128,9 +127,9 @@ _TEXTS = st.lists(st.sampled_from(WELDER["description"].split("\n")) | st.text(s
 @settings(derandomize=True, max_examples=100, deadline=None, database=None)
 @given(st.text(st.characters()), _TEXTS, _TEXTS)
 def test_any_ad_is_its_own_copy_and_order_does_not_matter(name, one, other):
-    a, b = (fingerprint({"title": name, "location": name, "company": "X", "description": t}) for t in (one, other))
-    assert same_job(a.sketch, a.sketch)
-    assert same_job(a.sketch, b.sketch) == same_job(b.sketch, a.sketch)
+    a, b = (Fingerprint({"title": name, "location": name, "company": "X", "description": t}) for t in (one, other))
+    assert a.matches(a)
+    assert a.matches(b) == b.matches(a)
     assert all(-(2**63) <= band < 2**63 for band in a.bands)
 
 
