@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from crawler.classifier.spelling import Spelling
 from crawler.classifier.tables import Tree
 from crawler.classifier.text import BREAK, Hit, Phrases, data_rows, fold, is_chinese, keys, tokens
 
 _NONE = "-"
+_VAGUE = "?"
+_NAMED = "!"
 _MAX_TITLE_CHARS = 200
 _REMARK = re.compile(r"[(\[【]([^()\[\]【】]*)[)\]】]?")
 _PAUSE = re.compile(r"(?<=[\u3400-\u9fff]) +(?=[\u3400-\u9fff])|兼(?!职)|(?<![c+])\+|_")
@@ -23,6 +26,7 @@ Reading = tuple[str, str]
 class _Subject(NamedTuple):
     alone: str
     by_role: dict[str, str]
+    vague: bool
 
 
 @dataclass
@@ -41,7 +45,7 @@ class _Part(NamedTuple):
     before: Hit[_Term] | None
     """An occupation that stands before the head."""
     subjects: list[tuple[str, _Subject]]
-    """Nearest the head first."""
+    """Nearest the head first, and the vague ones last."""
 
 
 @cache
@@ -67,14 +71,21 @@ class TitleReader:
             for key in _keys(listed, plural=True):
                 terms[key].occupation = code
         for role, default, listed in data_rows("isco-roles.tsv"):
-            self._defaults[role] = default
+            self._defaults[role] = default.rstrip(_NAMED)
             for key in _keys(listed, plural=True):
                 terms[key].role = role
+                if default.endswith(_NAMED):
+                    terms[key].occupation = self._defaults[role]
         for alone, pairs, listed in data_rows("isco-subjects.tsv"):
-            subject = _Subject(alone.strip(_NONE), dict(pair.split("=") for pair in pairs.split()))
-            for key in _keys(listed, plural=False):
-                terms[key].subject = subject
+            by_role = dict(pair.split("=") for pair in pairs.split())
+            for phrase in listed.split("|"):
+                subject = _Subject(alone.strip(_NONE), by_role, phrase[0] == _VAGUE)
+                for key in _keys(phrase.lstrip(_VAGUE), plural=True):
+                    terms[key].subject = terms[key].subject or subject
+                for key in keys(phrase.lstrip(_VAGUE)):
+                    terms[key].subject = subject
         self._phrases = Phrases(dict(terms))
+        self._spelling = Spelling(terms, [key for key, term in terms.items() if not term.subject or len(key) > 9])
 
     def read(self, title: str, category: str) -> Reading | None:
         """`category` is the board's own. It supplies a missing subject, or decides when the title says nothing."""
@@ -84,6 +95,10 @@ class TitleReader:
             return self._with_subject("manager", chief[0], main[0].subjects) or ("1", f'the title "{chief[0]}"')
         if reading := self._definite(main):
             return reading
+        if (mended := self._spelling.mended(folded)) != folded:
+            main = self._parts(_REMARK.sub(BREAK, mended))
+            if reading := self._definite(main):
+                return reading
         remarks = self._parts(BREAK.join(_REMARK.findall(folded)))
         board = self._parts(fold(category)[:_MAX_TITLE_CHARS])
         if (
@@ -104,9 +119,10 @@ class TitleReader:
         for head, before, subjects in parts:
             if head is None:
                 continue
-            if head.value.occupation:
-                return head.value.occupation, f'the occupation "{head.key}"'
             role = head.value.role
+            if head.value.occupation:
+                narrowed = role and self._with_subject(role, head.key, [one for part in parts for one in part.subjects])
+                return narrowed or (head.value.occupation, f'the occupation "{head.key}"')
             if before and (not self._defaults[role] or role in ("operator", "technician")):
                 return before.value.occupation, f'the occupation "{before.key}"'
             if reading := self._with_subject(role, head.key, subjects):
@@ -125,6 +141,11 @@ class TitleReader:
             for word, subject in part.subjects:
                 if subject.alone:
                     return subject.alone, f'the subject "{word}"'
+        # A title that says nothing of its level is most often an officer's. In Chinese, 招聘 alone means "wanted".
+        for part in parts:
+            for word, subject in part.subjects:
+                if (code := subject.by_role.get("officer")) and (part.head or (word.isascii() and not subject.vague)):
+                    return code, f'the subject "{word}"'
         return None
 
     def _with_subject(self, role: str, head: str, subjects: list[tuple[str, _Subject]]) -> Reading | None:
@@ -163,7 +184,8 @@ class TitleReader:
         before = next((hit for hit in heads[1:] if hit.value.occupation), None)
         if head:
             hits.sort(key=lambda hit: (hit.start > head.start, abs(hit.start - head.start)))
-        return _Part(head, before, [(hit.key, hit.value.subject) for hit in hits if hit.value.subject])
+        subjects = [(hit.key, hit.value.subject) for hit in hits if hit.value.subject]
+        return _Part(head, before, sorted(subjects, key=lambda found: found[1].vague))
 
     def _backwards(self, words: list[str]) -> list[Hit[_Term]]:
         """The longest phrases from the right, where the head is: 光电工程师 holds 工程师, and no 电工."""

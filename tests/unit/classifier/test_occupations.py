@@ -21,14 +21,26 @@ from tests.support.classifying import classify
         ("Assistant / Senior Accountant", "2411"),
         ("Cleaner (reports to the manager)", "9112"),
         ("Engineer", "21"),
-        ("花店司機", "83"),
+        ("花店司機", "8322"),
+        ("Lorry Driver", "8332"),
+        ("HR & Admin Officer", "2423"),
+        ("Accounts Assistant", "3313"),
+        ("Production Operator", "9329"),
+        ("Aircond Techinician", "7127"),
+        ("Concrete Batcher", "8114"),
+        ("Pemandu Lori", "8332"),
+        ("Spa Therapist", "5142"),
+        ("Client Success Coach", "2431"),
+        ("Swimming Coach", "3422"),
+        ("采购业务员", "3323"),
+        ("业务员", "3322"),
         ("机电工程师", "2144"),
         ("Python技术工程师", "2512"),
         ("维修电工", "7411"),
         ("总经理助理", "3343"),
         ("会计师事务所前台", "4226"),
         ("招聘保安员月薪5000", "5414"),
-        ("司機兼送貨員", "83"),
+        ("司機兼送貨員", "8322"),
         ("Happy Friday", None),
         ("Delivery Lead", None),
         ("招聘", None),
@@ -50,7 +62,9 @@ def test_the_boards_category_fills_in_but_never_overrules():
 
 
 def test_every_code_in_the_vocabulary_is_an_isco_code():
-    used = {row[0] for row in data_rows("isco-occupations.tsv")} | {row[1] for row in data_rows("isco-roles.tsv")}
+    used = {row[0] for row in data_rows("isco-occupations.tsv")} | {
+        row[1].rstrip("!") for row in data_rows("isco-roles.tsv")
+    }
     for alone, pairs, _ in data_rows("isco-subjects.tsv"):
         used |= {alone, *(pair.split("=")[1] for pair in pairs.split())}
     assert used - isco_tree().names.keys() == {"", "-"}
