@@ -1,5 +1,6 @@
 """crawl_<region>: the cycle of one region."""
 
+from dataclasses import asdict
 from datetime import timedelta
 from itertools import groupby
 from textwrap import indent
@@ -39,6 +40,8 @@ class CycleStep(Command):
         if context["dag_run"].run_type != "backfill":
             share = ["--worker", self.worker] if self.worker else []
             self.call(context, "run", "--step", self.task_id, *share, "--", self.region)
+            if self.outlets:
+                context["outlet_events"][self.outlets[0]].extra = _changes_of(self.region, context["run_id"])
         elif self.task_id == STEPS[0].name and (self.worker or "1/").startswith("1/"):
             self._record_backfill(context)
         else:
@@ -52,6 +55,14 @@ class CycleStep(Command):
         # All at once, where a day has hundreds of runs. Mapped tasks have no rows yet, and skip themselves.
         later = [task for task in self.dag.tasks if task.task_id != self.task_id and not task.is_mapped]
         raise DownstreamTasksSkipped(tasks=[task.task_id for task in later])
+
+
+def _changes_of(region: str, cycle: str) -> dict[str, Any]:
+    from crawler.storage import feed
+    from crawler.storage.db import Database
+
+    with Database(Home.from_environment().db_url) as db:
+        return {"region": region, **asdict(feed.of_cycle(db, region, cycle))}
 
 
 class CycleResult(BaseOperator):

@@ -22,7 +22,7 @@ from crawler.steps.dedup import dedup
 from crawler.steps.index import index
 from crawler.steps.merge_segments import delete_retired, drop_waste
 from crawler.steps.order import STEPS
-from crawler.storage import ads, documents, locks, segments, sites
+from crawler.storage import ads, documents, feed, locks, segments, sites
 from crawler.storage.db import Database
 from crawler.storage.migrations import open_database
 from crawler.storage.solr.collections import region_alias
@@ -126,6 +126,8 @@ def _delete_contents(context: StepContext, site_id: int) -> int:
         with context.db.writing(context.code) as tx:
             drop_pages(tx, context.code, ids)
             ads.delete(tx, context.code, ids)
+            feed.drop_documents(tx, ids)
+            feed.append(tx, context.code, dict.fromkeys(ids), clock.now(), Cause.FORGOTTEN)
         deleted += len(ids)
     with context.db.writing(context.code) as tx:
         sites.clear(tx, site_id)

@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from itertools import islice
+from typing import Any
 
 from crawler.config.fields import FIELDS
 from crawler.cycle.context import StepContext
@@ -12,15 +14,17 @@ from crawler.lifecycle import transitions
 from crawler.lifecycle.results import note
 from crawler.lifecycle.transitions import MAX_FAILURES, Cause
 from crawler.publishing.aliases import new_collection_name, own_collections, refuse_if_taken, sync_aliases
-from crawler.storage import batches, documents, locks, sites
+from crawler.storage import ads, batches, documents, feed, locks, sites
 from crawler.storage.ads import Ad, Event
 from crawler.storage.changes import Changes
 from crawler.storage.db import Busy
-from crawler.storage.documents import Publishable, document
+from crawler.storage.documents import document, public
+from crawler.storage.feed import Version
 from crawler.storage.solr.collections import Solr, SolrError
 
 DOCUMENTS_AT_A_TIME = 500
 IDS_AT_A_TIME = 5000
+EXPIRIES_PER_CYCLE = 10
 BATCHES_PER_COMMIT = 10
 """After a long outage, a merge that is killed keeps what it has done."""
 
@@ -47,6 +51,8 @@ class Sent:
 
     revisions: dict[int, int | None] = field(default_factory=dict)
     """None is a delete."""
+    digests: dict[int, int] = field(default_factory=dict)
+    """Of the documents that were added."""
     rejected: dict[int, str] = field(default_factory=dict)
     ids: list[int] = field(default_factory=list)
 
@@ -90,7 +96,12 @@ class Publisher:
             # Asked after the rows were read, so that no change in between can slip through.
             unready = batches.unready(context.db, context.code, chunk) if ready_only else set()
             rows = [row for row in rows if row.id not in unready]
-            rejected = self._add(collection, [row for row in rows if row.wanted])
+            docs = [document(context.code, row) for row in rows if row.wanted]
+            versions = [Version.of(public(doc)) for doc in docs]
+            rejected = self._add(collection, docs)
+            taken = [version for version in versions if str(version.ad_id) not in rejected]
+            feed.stage(context.db, taken)
+            sent.digests |= {version.ad_id: version.digest for version in taken}
             for row in rows:
                 sent.ids.append(row.id)
                 if str(row.id) in rejected:
@@ -101,12 +112,11 @@ class Publisher:
                     if row.wanted or row.sent_revision is not None:
                         self._counts.add(row.site, "added" if row.wanted else "deleted")
 
-    def _add(self, collection: str, rows: Sequence[Publishable]) -> dict[str, str]:
+    def _add(self, collection: str, docs: Sequence[dict[str, Any]]) -> dict[str, str]:
         """An outdated collection can take a field that it does not know only as one text. Its successor gets all."""
-        if rows and collection not in self._undeclared:
+        if docs and collection not in self._undeclared:
             needed = {field.name for field in FIELDS if field.is_declared}
             self._undeclared[collection] = needed - self.solr.declared_fields(collection)
-        docs = [document(self._context.code, row) for row in rows]
         for doc in docs:
             for name in self._undeclared[collection]:
                 if not isinstance(doc.get(name, ""), str):
@@ -129,6 +139,8 @@ class Publisher:
             for ad in changes.ads.load(sent.rejected):
                 if ad.is_live:
                     self._reject(changes, ad, sent.rejected[ad.id][:500])
+            published = {key: None if sent.revisions[key] is None else sent.digests[key] for key in sent.revisions}
+            changes.after_save(lambda: feed.append(changes.tx, context.code, published, changes.now))
 
     def _reject(self, changes: Changes, ad: Ad, answer: str) -> None:
         site = self._context.site_names[ad.site_id]
@@ -155,8 +167,21 @@ class Publisher:
         """
         for recorded in self._recorded(DOCUMENTS_AT_A_TIME, after):
             rows = documents.load(self._context.db, recorded)
-            self._add(collection, [row for row in rows if row.wanted and row.revision == row.sent_revision])
+            ready = (row for row in rows if row.wanted and row.revision == row.sent_revision)
+            self._add(collection, self._as_in_feed({row.id: document(self._context.code, row) for row in ready}))
             yield list(recorded)
+
+    def _as_in_feed(self, docs: dict[int, dict[str, Any]]) -> list[dict[str, Any]]:
+        """A document that is no longer what the feed told, as with newer anchor texts, is a change like any other."""
+        context, versions = self._context, [Version.of(public(doc)) for doc in docs.values()]
+        told = feed.digests(context.db, docs)
+        early = [version for version in versions if told.get(version.ad_id, 0) is None]
+        changed = {version.ad_id for version in versions if told.get(version.ad_id, 0) not in (None, version.digest)}
+        if early or changed:
+            with context.db.writing(context.code) as tx:
+                feed.complete(tx, early)
+                ads.enqueue(tx, context.code, "anchors", changed)  # in case the record of `catch_up` is lost
+        return [doc for ad_id, doc in docs.items() if ad_id not in changed]
 
     def catch_up(self, collection: str) -> Sent:
         """Sends and deletes whatever differs from Postgres's record, and commits. The result is for `record`."""
@@ -193,6 +218,13 @@ class Publisher:
                 with suppress(SolrError):  # the next merge tries again
                     self.solr.drop(name)
                     self._counts.add("", "collections_dropped")
+
+    def expire_changes(self, before: datetime) -> None:
+        context = self._context
+        for _ in range(EXPIRIES_PER_CYCLE):
+            if feed.has_expired(context.db, context.code, before):
+                with context.db.transaction() as tx:
+                    feed.expire(tx, context.code, before)
 
     def _recorded(self, limit: int, after: int = 0) -> Iterator[dict[int, int]]:
         """The revisions that Postgres says Solr holds, by ad."""

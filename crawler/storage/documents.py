@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from crawler.config.clock import iso
-from crawler.config.fields import NOT_AS_WRITTEN, YIELDING_LISTS
+from crawler.config.fields import NOT_AS_WRITTEN, PUBLISHED, YIELDING_LISTS
 from crawler.extraction.markup import made_safe
 from crawler.storage.ads import with_description
 from crawler.storage.db import Database, as_ids
@@ -74,6 +74,13 @@ def document(region: str, row: Publishable) -> dict[str, Any]:
         "fetched_at": iso(row.fetched_at or row.first_seen),
         "_revision_": row.revision,
     }
+
+
+def public(doc: Mapping[str, Any]) -> dict[str, Any]:
+    """A document as its readers see it, in the order shown."""
+    extra = sorted(name for name in doc.keys() - PUBLISHED if not name[0] == name[-1] == "_")
+    names = [name for name in PUBLISHED if name in doc] + extra
+    return {name: int(v) if isinstance(v := doc[name], float) and v.is_integer() else v for name in names}
 
 
 def load(db: Database, ids: Iterable[int]) -> list[Publishable]:

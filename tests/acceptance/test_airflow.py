@@ -88,6 +88,13 @@ def test_a_finished_cycle_wakes_serving_index(demo):
     assert finished(demo, "serving_index", "asset_triggered")["state"] == "success"
 
 
+def test_the_asset_carries_the_cycles_counts_and_cursor(demo):
+    finished(demo, "crawl_hk", "scheduled")
+    events = demo.api.get("assets/events?source_dag_id=crawl_hk&order_by=timestamp")["asset_events"]
+    assert events[0]["extra"].keys() == {"region", "new", "updated", "closed", "cursor"}
+    assert any(event["extra"]["new"] and event["extra"]["cursor"].isdigit() for event in events)
+
+
 def test_an_ad_posted_later_arrives_by_schedule(demo):
     def later_ads():
         return {ad["url"] for ad in published(demo) if ad["published"] > first_scan_end}

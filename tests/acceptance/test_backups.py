@@ -17,6 +17,7 @@ import pytest
 from crawler.config.bundled import bundled
 from crawler.storage.migrations import migrate
 from tests.support import servers
+from tests.support.feed import FeedReader
 from tests.support.project import wipe_solr
 from tests.support.stack import eventually
 
@@ -89,8 +90,12 @@ def test_a_stored_home_migrates_reindexes_and_replays(stored, project, postgres_
     shutil.copytree(stored / "regions/hk", region.folder, dirs_exist_ok=True)
     expected = {document["url"]: document for document in json.loads((stored / "documents.json").read_bytes())}
 
+    reader = FeedReader(project)
+    assert len(reader.read()) == len(expected)
+
     project.cli("reindex", "hk")
 
+    assert reader.check(region) == [] and project.sql("SELECT id FROM changes WHERE doc IS NULL") == []
     documents = region.documents()
     assert documents.keys() == expected.keys()
     assert all(documents[url].items() >= expected[url].items() for url in expected)

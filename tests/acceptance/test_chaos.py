@@ -22,6 +22,7 @@ from crawler.stack.postgres import Postgres
 from crawler.stack.solr import Solr
 from crawler.steps.order import STEPS
 from tests.support.faulty_s3 import faulty_s3
+from tests.support.feed import FeedReader
 from tests.support.project import Project, wipe_solr
 from tests.support.stack import eventually
 
@@ -250,11 +251,14 @@ def world(tmp_path, monkeypatch, make_board, s3_endpoint, s3_url):
 def test_nothing_is_lost_or_doubled_whatever_fails(world):
     faults = [*WEIGHTS, *world.rng.choices(list(WEIGHTS), list(WEIGHTS.values()), k=max(FAULTS - len(WEIGHTS), 0))]
     world.rng.shuffle(faults)
+    reader = FeedReader(world.project)
     for number, fault in enumerate(faults, 1):
         print(f"fault {number} of {len(faults)}: {fault.__name__}", flush=True)
         world.choose(ONLY_IN.get(fault) or world.rng.choice(["hk", "au"]))
         steady = world.change_boards()
         with world.watching(set() if fault is wiped_solr else steady):
             fault(world)
+            reader.read()
             world.recover()
+        reader.check(*world.regions.values())
     print("survived:", dict(Counter(fault.__name__ for fault in faults)))

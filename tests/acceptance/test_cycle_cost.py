@@ -28,6 +28,9 @@ INSERT INTO segments (id, region, name, step, state, bytes, records, sha256, cre
 OVERRIDING SYSTEM VALUE
 SELECT id, 'hk', url, 'linkpage', 'sealed', 60000000, 1, '', at, at + interval '1 year' FROM old;
 INSERT INTO captures SELECT id, id, 0, 1, 0, 'good' FROM old;
+INSERT INTO feed (seq, ad_id, digest, at, region, op)
+SELECT id + (SELECT max(seq) FROM feed), id, key, at + interval '1 year', 'hk', 'new' FROM old;
+INSERT INTO feed_documents SELECT id, key, '{}' FROM old;
 INSERT INTO link_targets SELECT key, 1, 'hk', url FROM old;
 INSERT INTO links SELECT key, id, '{Old}' FROM old;
 INSERT INTO sketches SELECT id, ARRAY[key] FROM old;

@@ -13,6 +13,7 @@ from crawler.demo.board import Board
 from crawler.demo.texts import write_ad
 from crawler.ops.forget import forget
 from tests.support import closing
+from tests.support.feed import FeedReader
 
 EXAMPLES = int(os.environ.get("MODEL_EXAMPLES", 1))
 SITES = {"plain": 1, "tracking": 0, "api": 0}
@@ -117,8 +118,10 @@ def test_solr_equals_the_boards_once_they_are_calm(project, eager, history):
             board.post(5)
             region.add_site(style, board.definition(priority=SITES[style]))
         region.run_cycle()
+        reader = FeedReader(project)
         for batch, wait in history:
             world.check_that_nothing_was_lost(region.documents())
+            reader.check(region)
             for action in batch:
                 world.act(*action)
             region.run_cycle(after=None if eager else wait)
@@ -131,6 +134,7 @@ def test_solr_equals_the_boards_once_they_are_calm(project, eager, history):
         for _ in range(3):
             region.run_cycle(after=None if eager else timedelta(hours=25))
         world.check_equal(region.documents())
+        reader.check(region)
 
 
 WAYS = {

@@ -11,9 +11,10 @@ from typing import Any, Literal
 
 from crawler.config.clock import iso
 from crawler.config.errors import FreshcrawlError, UsageError
-from crawler.config.fields import FACETS, PUBLISHED
+from crawler.config.fields import FACETS
 from crawler.config.home import Home
 from crawler.config.regions import region_codes
+from crawler.storage.documents import public
 from crawler.storage.solr.collections import ALL_REGIONS, Solr, SolrError, region_alias
 
 Sort = Literal["relevance", "date", "salary"]
@@ -151,6 +152,4 @@ def _escape(text: str) -> str:
 
 def _public(doc: Mapping[str, Any]) -> dict[str, Any]:
     doc = {**doc, **{name: doc[name][0] for name in doc.get("_texts_", "").split() if isinstance(doc.get(name), list)}}
-    extra = sorted(doc.keys() - {*PUBLISHED, "_version_", "_revision_", "_texts_"})
-    names = [name for name in PUBLISHED if name in doc] + extra
-    return {name: int(v) if isinstance(v := doc[name], float) and v.is_integer() else v for name in names}
+    return public(doc)
