@@ -72,7 +72,7 @@ _JOBS = (
     r"(?:jobs?|vacanc(?:y|ies)|positions?|openings?|roles?|opportunit(?:y|ies)|postings?|listings?|results?|matches)"
 )
 _NO_VACANCIES = re.compile(
-    rf"""\b(?:no|0|zero|(?:not|n['’]t)\ (?:currently\ )?(?:have|find|advertising)\ any
+    rf"""\b(?:no|0|zero|(?:not|\w+n['’]t)\ (?:currently\ )?(?:have|find|advertising)\ any
         |(?:are\ not|aren['’]t)\ (?:currently\ )?any)
         \ (?:(?:current(?:ly)?|open|available|active|matching|job|career|employment|live|new|vacant|advertised
            |more|search)\ ){{0,3}}

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from datetime import timedelta
 from base64 import b64decode, b64encode
 from urllib.parse import parse_qsl, urlsplit
 
@@ -93,7 +94,7 @@ def test_totals_of_6_0_0_give_six_ads_and_a_sweep_short_of_its_total_closes_noth
 
     total = 4
     for _ in range(2):
-        region.run_cycle("frontpage")
+        region.run_cycle("frontpage", after=timedelta(hours=1))
     assert live_urls(project) == {ad.url for ad in ads[:4]}
 
 

@@ -74,7 +74,7 @@ def test_no_query_of_a_cycle_reads_a_whole_large_table(project, board, make_boar
     reports = [region.run_cycle(after=timedelta(days=days)) for days in (2, 1, 100)]
 
     assert reports[0]["fetch"]["edited"] == reports[0]["fetch"]["closed"] == reports[0]["dedup"]["copies"] == 1
-    assert reports[1]["frontpage"]["made_due"] >= 1
+    assert reports[0]["frontpage"]["made_due"] >= 1
     assert reports[2]["merge_segments"]["ads_past_retention"] >= 1
     after = rows_read(project)
     assert read_heavily(before, after) == {}

@@ -63,7 +63,10 @@ class World:
         if action == "copy":
             chosen.post_copy(ad)
         elif action == "edit":
-            board.edit(ad, salary=f"HK${20 + how},000 per month")
+            # Copies whose pay differed would be two jobs.
+            for its_board, one in self.ads() + self.ads(closed=True):
+                if all(one.fields[name] == ad.fields[name] for name in JOB):
+                    its_board.edit(one, salary=f"HK${20 + how},000 per month")
         elif action == "rewrite":
             self.rewrites += 1
             job = write_ad("hk", 9, 1000 + self.rewrites)
@@ -130,9 +133,8 @@ def test_solr_equals_the_boards_once_they_are_calm(project, eager, history):
         for board in world.boards.values():
             board.recover()
         # A host that failed for long is left alone for up to 15 minutes. Closing then takes up to two sweeps.
-        project.move_clock(timedelta(minutes=15))
         for _ in range(3):
-            region.run_cycle(after=None if eager else timedelta(hours=25))
+            region.run_cycle(after=timedelta(minutes=31) if eager else timedelta(hours=25))
         world.check_equal(region.documents())
         reader.check(region)
 

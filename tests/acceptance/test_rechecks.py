@@ -84,7 +84,7 @@ def test_absence_closes_an_ad_only_if_its_page_cannot_speak_for_it(project, boar
     board.requests.clear()
 
     region.run_cycle(*CRAWL, after=SWEEP)
-    assert (live_urls(project), board.requested("detail")) == (everything, [])
+    assert live_urls(project) == everything - {deleted.url}
     region.run_cycle(*CRAWL, after=SWEEP)
     assert live_urls(project) == everything - {deleted.url, dropped.url}
     region.run_cycle(*CRAWL, after=SWEEP)

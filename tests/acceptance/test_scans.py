@@ -180,7 +180,7 @@ def test_with_sweep_0_each_cycle_reads_each_page_once_and_two_close_an_ad(projec
 
     for expected in (urls_of(ads), board.live_urls()):
         board.requests.clear()
-        region.run_cycle("frontpage", "classify")
+        region.run_cycle("frontpage", "classify", after=SWEEP)
         assert live_urls(project) == expected
         assert repeats(board.requested("list")) == []
 
@@ -198,7 +198,7 @@ def test_a_next_selector_that_broke_closes_nothing_but_a_list_that_shrank_does(p
 
     for ad in ads[:20]:
         board.close(ad)
-    assert scan().problems == scan().problems == []
+    assert scan().problems == scan(after=timedelta(hours=25)).problems == []
     assert live_urls(project) == board.live_urls()
 
 
@@ -215,5 +215,5 @@ def test_paging_that_breaks_closes_nothing_until_the_shorter_list_is_released(pr
     assert live_urls(project) == urls_of(ads)
 
     assert "shorter list is accepted" in project.cli("release", "hk", "jobs").stdout
-    assert region.run_cycle("frontpage").problems == region.run_cycle("frontpage").problems == []
+    assert region.run_cycle("frontpage").problems == region.run_cycle("frontpage", after=SWEEP).problems == []
     assert live_urls(project) == board.live_urls()

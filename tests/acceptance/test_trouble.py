@@ -211,7 +211,7 @@ def test_a_fault_of_ours_on_one_page_stops_no_other(project, board, make_board, 
     other, (bad, *good) = make_board(), board.post(3)
     other.post()
     region.add_site("unlucky", other.definition())
-    monkeypatch.setattr(verdicts, "read_ad", failing(verdicts.read_ad, bad.url))
+    monkeypatch.setattr(verdicts.ads, "read_ad", failing(verdicts.ads.read_ad, bad.url))
     monkeypatch.setattr(paged_list, "read_list", failing(paged_list.read_list, "unlucky"))
 
     problems = region.run_cycle(*CRAWL).problems

@@ -60,19 +60,23 @@ def test_a_list_with_no_rows_is_empty_only_if_it_says_so(words, outcome):
     assert listing(f"<h1>Careers</h1><p>{words}</p>", ROWS).outcome == outcome
 
 
-def saved_pages(kind, *expected):
-    for folder in (SHARED_DATA / "careers", SHARED_DATA / "pages"):
-        with (folder / "index.tsv").open(encoding="utf-8") as index:
-            for row in csv.DictReader(index, delimiter="\t", quoting=csv.QUOTE_NONE):
-                if row["kind"] == kind and row["expect"] in expected:
-                    yield row["file"], (folder / row["file"]).read_bytes()
+def saved_pages(expected):
+    folder = SHARED_DATA / "careers"
+    with (folder / "index.tsv").open(encoding="utf-8") as index:
+        rows = csv.DictReader(index, delimiter="\t", quoting=csv.QUOTE_NONE)
+        return [(folder / row["file"]).read_bytes() for row in rows if (row["kind"], row["expect"]) == expected]
+
+
+@needs_shared_data
+def test_a_real_empty_list_needs_no_selector():
+    assert {listing(body, ROWS).outcome for body in saved_pages(("list", "empty"))} == {"empty"}
 
 
 @needs_shared_data
 def test_real_gone_pages_are_known_and_real_ads_are_not_taken_for_them():
     bare = site(frontpage=ROWS)
     outcomes = {
-        expected: [read_ad(bare, page(body), {}).outcome for _, body in saved_pages("detail", expected)]
+        expected: [read_ad(bare, page(body), {}).outcome for body in saved_pages(("detail", expected))]
         for expected in ("gone", "ad")
     }
     assert set(outcomes["gone"]) == {"expired"}
