@@ -110,10 +110,25 @@ def tried(site: Site, ad: AdTrial) -> dict[str, list[str]]:
             *([f"linkpage {describe(detail[name])}"] if name in detail else []),
             *(["the page's JobPosting"] if opened else []),
             *([f"frontpage {describe(listed[name])}"] if name in listed else []),
+            *(["the page's text"] if opened and name not in detail and name not in listed else []),
         ]
         for name in (*usual, *detail, *listed)
         if name not in ad.fields
     }
+
+
+def sources(site: Site, ad: AdTrial) -> dict[str, str]:
+    """Where each value came from."""
+    given = ad.result.sources if ad.result else {}
+
+    def source(name: str) -> str:
+        if name not in given:
+            return f"frontpage {describe(site.list_fields[name])}" if name in site.list_fields else "the list"
+        if given[name] == "selector":
+            return f"linkpage {describe(site.detail_fields.get(name, ()))}".strip()
+        return "the page's JobPosting" if given[name] == "JobPosting" else f"found: {given[name]}"
+
+    return {name: source(name) if name in given or name in ad.entry.fields else "the page" for name in ad.fields}
 
 
 def map_text(value: Any, change: Callable[[str], str]) -> Any:

@@ -80,6 +80,23 @@ class Linkpage:
 
 
 @dataclass(frozen=True)
+class Layout:
+    """What a site's ads have taught about its pages."""
+
+    selectors: tuple[str, ...] = ()
+    """Of the description, newest first."""
+    common: tuple[int, ...] = ()
+    """Hashes of the lines that stood around it."""
+
+
+@dataclass
+class Learned:
+    """The one part of a site that no file gives, and that changes as its pages are read."""
+
+    layout: Layout = Layout()
+
+
+@dataclass(frozen=True)
 class Site:
     name: str
     file: Path | None = None
@@ -114,6 +131,7 @@ class Site:
     render: bool = False
     hook: str | None = None
     allow_private: bool = False
+    learned: Learned = field(default_factory=Learned, compare=False, repr=False)
     was: str | None = None
     key_name: str | None = None
     """The name that its keys are made with, once it has been renamed. This comes from Postgres."""

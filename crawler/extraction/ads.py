@@ -1,12 +1,15 @@
 """Reads one ad, or one page of a link crawl."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Literal
 
 from crawler.config.fields import ONCE_EXTRA
 from crawler.config.site import Chain, Linkpage, Rule, Site
-from crawler.extraction import notices, postings, signs
+from crawler.extraction import notices, pdf, postings, signs
 from crawler.extraction.document import Document
+from crawler.extraction.finding.page import FINDABLE, Found, find_fields
+from crawler.extraction.finding.plain import find_in_text
 from crawler.extraction.hooks import open_page
 from crawler.extraction.limits import Unreadable, cause
 from crawler.extraction.links import Directions, read_directions
@@ -20,7 +23,7 @@ _SHORT_DOCUMENT = 600
 
 
 def read_ad(site: Site, page: Page | None, listed: Mapping[str, str], url: str = "") -> AdPage:
-    """The ad's raw fields: from the detail selectors, else the page's JobPosting, else the list entry.
+    """The ad's raw fields: from the detail selectors, else the page's JobPosting, else the list entry, else found.
 
     Only the content is judged, not the HTTP status. A bad page is an outcome, never an exception.
     """
@@ -32,7 +35,11 @@ def read_ad(site: Site, page: Page | None, listed: Mapping[str, str], url: str =
         return AdPage("broken" if problem else "ok", listed, problem, list_only=True)
     section = site.linkpage or Linkpage()
     try:
+        if site.frontpage and not site.hook and pdf.is_pdf(page.body):
+            return _read_pdf(site, section, page, listed, url or page.url)
         document = open_page(site, section, page)
+        if site.frontpage and pdf.is_pdf(document.page.body):
+            return _read_pdf(site, section, document.page, listed, url or page.url)
         if holds(section.blocked, Scope(document)):
             return AdPage("blocked", problem=f"the `blocked` selector {describe(section.blocked)} matches")
         if holds(section.expired, Scope(document)):
@@ -44,8 +51,10 @@ def read_ad(site: Site, page: Page | None, listed: Mapping[str, str], url: str =
         return AdPage("broken", problem=cause(error))
 
 
-def _own_fields(section: Linkpage, document: Document, title: str, url: str) -> tuple[dict[str, str], set[str], bool]:
-    """The fields that the page gives, which of them its content gave, and whether it is about other jobs."""
+def _own_fields(
+    section: Linkpage, document: Document, title: str, url: str
+) -> tuple[dict[str, str], set[str], bool, dict[str, str]]:
+    """The page's fields, which of them its content gave, whether it is about other jobs, and each one's source."""
     chains = section.fields or (_children_as_fields(document) if document.harvested else {})
     fields = read_fields(chains, Scope(document), url)
     # A constant, or a piece of the URL, would be there on any page.
@@ -64,11 +73,12 @@ def _own_fields(section: Linkpage, document: Document, title: str, url: str) -> 
     if not heading and len(offered) > 1 and document.is_html:
         heading = "".join(line(element_text(first)) for first in document.tags("h1")[:1])
     chosen = postings.choose(offered, others, [url, document.page.url], heading, title)
+    sources = dict.fromkeys(fields, "selector")
     for posting in chosen:
         found = postings.posting_fields(posting, fields, document.base)
         fields |= found
         read |= found.keys() - ONCE_EXTRA
-    return fields, read, bool(offered or others) and not chosen
+    return fields, read, bool(offered or others) and not chosen, dict.fromkeys(fields, "JobPosting") | sources
 
 
 def _children_as_fields(document: Document) -> dict[str, Chain]:
@@ -80,7 +90,52 @@ def _children_as_fields(document: Document) -> dict[str, Chain]:
 
 
 def _read_detail(site: Site, section: Linkpage, document: Document, listed: dict[str, str], url: str) -> AdPage:
-    own, read, other_jobs = _own_fields(section, document, listed.get("title", ""), url)
+    own, read, other_jobs, sources = _own_fields(section, document, listed.get("title", ""), url)
+    selected = {name for name, chain in section.fields.items() if any(rule.select for rule in chain)}
+    # A page on which every selector fails has changed, and that must show.
+    may_find = not document.harvested and bool(read or not (selected or other_jobs))
+    wanted = _wanted(site, listed | own) if may_find else []
+    found = find_fields(document, listed | own, wanted, site.learned.layout) if wanted else Found()
+    if "description_html" in site.detail_fields:
+        found.fields.pop("description_html", None)
+    read |= found.fields.keys() if "description" in found.fields else set()
+    result = _judge_detail(site, section, document, listed, own | found.fields, read, selected, other_jobs)
+    if result.outcome == "ok" and found.layout:
+        site.learned.layout = found.layout
+        result = replace(result, layout=found.layout)
+    return replace(result, sources=sources | found.sources)
+
+
+def _wanted(site: Site, known: Mapping[str, str]) -> list[str]:
+    """The missing fields that have no selector."""
+    return [name for name in FINDABLE if not (name in known or name in site.detail_fields or name in site.list_fields)]
+
+
+def _read_pdf(site: Site, section: Linkpage, page: Page, listed: dict[str, str], url: str) -> AdPage:
+    """The selectors are for the site's HTML pages, so only its constants apply."""
+    empty = Document(replace(page, body=b""))
+    constants = read_fields(section.fields, Scope(empty), url)
+    known = {name: value for name, value in listed.items() if not name.startswith("description")} | constants
+    title = pdf.without_file_note(known.pop("title", ""))
+    found = find_in_text(pdf.pdf_text(page.body), title, [name for name in FINDABLE if name not in known])
+    if not found.fields:
+        return AdPage("broken", problem="the PDF does not read like a job ad")
+    sources = dict.fromkeys(constants, "selector") | found.sources
+    fields = {"title": title} | known | found.fields
+    result = _result("ok", fields, read_directions(empty, site.user_agent, as_html=False), stands_alone=True)
+    return replace(result, sources=sources)
+
+
+def _judge_detail(
+    site: Site,
+    section: Linkpage,
+    document: Document,
+    listed: dict[str, str],
+    own: dict[str, str],
+    read: set[str],
+    selected: set[str],
+    other_jobs: bool,
+) -> AdPage:
     # The list's HTML goes with the list's description.
     fields = {name: value for name, value in listed.items() if name != "description_html" or "description" not in own}
     fields |= own
@@ -94,7 +149,6 @@ def _read_detail(site: Site, section: Linkpage, document: Document, listed: dict
     heading = own.get("title", "")
     if heading != listed.get("title") and notices.is_error_heading(heading):
         problem = f'the page is a notice, not an ad: "{heading}"'
-    selected = {name for name, chain in section.fields.items() if any(rule.select for rule in chain)}
     if not read and (selected or document.harvested):
         tried = ", ".join(f"{name} {describe(section.fields[name])}" for name in section.fields if name in selected)
         problem = problem or f"no detail selector matches, and the page has no JobPosting: {tried or 'no fields'}"
@@ -170,7 +224,7 @@ def _missing(site: Site, fields: Mapping[str, str]) -> str | None:
         if name not in fields and tried:
             return f"no {name}: {describe(tried)} gives nothing"
         if name not in fields and name == "title":
-            where = "a JobPosting on the page or " if site.linkpage else ""
+            where = "a page that reads as one ad, or " if site.linkpage else ""
             return f"no title: it needs {where}a `title` selector under `fields`"
     return None
 
@@ -186,7 +240,7 @@ def _read_document(site: Site, section: Linkpage, document: Document, listed: di
     elif media_type in _HTML_TYPES or document.harvested:
         heading = document.html.css_first("h1")
         title = line(document.title) or (line(element_text(heading)) if heading else "") or url
-        own, read, _ = _own_fields(section, document, title, url)
+        own, read, *_ = _own_fields(section, document, title, url)
         text = document.visible_text
         if "description" not in read and len(text) < _SHORT_DOCUMENT and signs.is_wall_title(title):
             return AdPage("blocked", problem=f'the page is a block or captcha page: "{title[:300]}"')

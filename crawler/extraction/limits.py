@@ -13,6 +13,9 @@ MAX_URL = 8_192
 MAX_ANCHOR = 100
 MAX_FIELD = 2_000
 MAX_DESCRIPTION = 200_000
+MAX_PDF_PAGES = 30
+MAX_PDF_CONTENT = 4 * 2**20
+MAX_PDF_STEPS = 200_000
 
 # A page below both of these parses quickly whatever its shape.
 _FEW_TAGS = 1_500

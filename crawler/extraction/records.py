@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from crawler.config.request import Request
+from crawler.config.site import Layout
 
 
 @dataclass(frozen=True)
@@ -82,3 +83,7 @@ class AdPage:
     """The page itself gave no field, so this should not replace a version that a page did give."""
     doubtful: bool = False
     """It is `expired` on evidence that is enough only for an ad that has left its list. Otherwise it is `broken`."""
+    sources: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """For each field that the page gave: `selector`, `JobPosting`, or in words where it was found."""
+    layout: Layout | None = field(default=None, compare=False)
+    """The site's, if this page added to it."""

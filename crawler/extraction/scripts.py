@@ -20,6 +20,13 @@ _LOOSE_GAP = re.compile(r"[^{\[;<]{0,200}+(?=[{\[])")
 _WRAPPER = re.compile(r"\s*+(?:\)\]\}',?|while\(1\);|for ?\(;;\);|(?:/\*\*/)?\s*+[\w.$]++\()?\s*+(?=[{\[])")
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|(.))", re.S)
 _MAX_TRIES = 20
+_MARKER = re.compile(
+    r"""<script[^<>]{0,200}\bid=["']?([\w-]+)[^<>]{0,200}>\s*[{\[]"""
+    r"""|(?<![\w.$:-])([\w.$]{4,80}+)\s*[=(]\s*(?:JSON\.parse\(|[{\[][\s{]*["'\w])"""
+    r"""|\s([\w:-]{4,40}+=)["'][{\[]{1,2}(?:&quot;|&\#34;|")"""
+    r"""|<script[^<>]{0,200}(application/(?:ld\+)?json)[^<>]{0,200}>\s*[{\[]"""
+)
+_MAX_MARKERS = 200
 
 
 def parse_reply(text: str) -> Any:
@@ -68,6 +75,13 @@ def value_after(text: str, marker: str) -> Any:
         if empty is not None:
             break
     return empty
+
+
+def carried_values(text: str) -> Iterator[tuple[str, Any]]:
+    """The data in a page's scripts and attributes, each with the `script` marker that leads to it."""
+    markers = dict.fromkeys(found[found.lastindex or 0] for found in _MARKER.finditer(text))
+    values = ((marker, value_after(text, marker)) for marker in islice(markers, _MAX_MARKERS))
+    return ((marker, value) for marker, value in values if value)
 
 
 def _ends(text: str, marker: str) -> Iterator[int]:

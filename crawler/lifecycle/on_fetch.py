@@ -17,7 +17,7 @@ from crawler.lifecycle.results import (
 )
 from crawler.lifecycle.transitions import KEPT_FIELDS, MAX_FAILURES, Cause
 from crawler.sources.verdicts import FetchResult
-from crawler.storage import ads, downloads, removals, sites
+from crawler.storage import ads, downloads, layouts, removals, sites
 from crawler.storage.ads import Ad, Event, State
 from crawler.storage.changes import Changes
 from crawler.storage.crawldb import CrawlEntry, Status
@@ -46,6 +46,8 @@ class AdUpdater:
         changes = self._changes
         if answered := {result.item.site_id for result in self._results if result.answered}:
             removals.mark_answered(changes.tx, answered, changes.now)
+        taught = ((result.item.site_id, result.found.layout) for result in self._results if result.found)
+        layouts.save(changes.tx, {site_id: layout for site_id, layout in taught if layout})
         for result in self._results:
             item = result.item
             entry, ad = changes.entries.get(item.entry_id), changes.ads.get(item.ad_id)

@@ -15,6 +15,7 @@ from crawler.cycle.recorder import Recorder
 from crawler.fetching.results import Postponed
 from crawler.sources.kinds import pages_of
 from crawler.sources.verdicts import FetchItem, FetchResult
+from crawler.storage import layouts
 from crawler.storage.hosts import HostQueue
 
 if TYPE_CHECKING:
@@ -42,6 +43,8 @@ def host_workers(
     queues: list[HostQueue],
     phases: list[Phase],
 ) -> Iterator[Coroutine[Any, Any, None]]:
+    for site_id, layout in layouts.of_sites(context.db, {queue.site_id for queue in queues}).items():
+        context.sites[site_id].learned.layout = layout
     by_host = defaultdict(list)
     for queue in queues:
         by_host[queue.host].append(queue)

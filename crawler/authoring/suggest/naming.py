@@ -13,11 +13,13 @@ _NAMING = ("itemprop", *_HOOKS, "data-label", "data-field")
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 # Build tools make names such as css-1x2y3z, sc-bdVaJa, sx2jih0 and Card_title__a8Xk2.
 _GENERATED = re.compile(
-    r"^(?:css|sc|jsx|jss|svelte|emotion|ng|astro)-|\d[a-zA-Z]|\d{3}|[a-zA-Z]{4}\d+$|[A-Z][a-z][A-Z][a-z]?[A-Z]|[a-z][A-Z]{2}[a-z][A-Z]"
+    r"^(?:css|sc|jsx|jss|svelte|emotion|ng|astro)-|\d[a-zA-Z]|\d{3}|[a-zA-Z]{4}\d+$|[A-Z][a-z][A-Z][a-z]?[A-Z]"
+    r"|[a-z][A-Z]{2}[a-z][A-Z]"
     r"|__(?=[\w-]{5}$)(?![a-z]+$)|^[^aeiouy_-]{5,}$"
 )
 _STYLING = re.compile(
-    r"(?:col|[mp][trblxy]?|[wh]|d|w3|fn|text|bg|font|flex|grid|gap|space|items|justify|align|border|rounded|shadow|is|has"
+    r"(?:col|[mp][trblxy]?|[wh]|d|w3|fn|text|bg|font|flex|grid|gap|space|items|justify|align|border|rounded|shadow|is"
+    r"|has"
     r"|hidden|visible|pull|float|min|max|leading|overflow)(?:-.*)?|odd|even|active|selected|first.*|last.*|clearfix"
     r"|relative|absolute|block|inline.*|truncate|sr-only|left|right|bold|small"
 )

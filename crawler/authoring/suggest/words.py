@@ -13,7 +13,8 @@ ROLE = _words(
     |intern|technician|nurse|driver|teacher|accountant|clerk|executive|associate|administrator|supervisor|operator
     |lead|head\ of|scientist|architect|representative|advis[eo]r|chef|cook|worker|trainee|senior|junior|agent|welder
     |mechanic|electrician|cashier|receptionist|cleaner|professor|lecturer|therapist|programmer|writer|editor)\b
-    |\(m/[wf]|\bh/f\b|[师師员員]|经理|經理|助理|主管|总监|總監|顾问|顧問|实习|實習|开发|開發|会计|會計|司机|司機|主任|エンジニア"""
+    |\(m/[wf]|\bh/f\b|[师師员員]|经理|經理|助理|主管|总监|總監|顾问|顧問|实习|實習|开发|開發|会计|會計|司机|司機|主任
+    |エンジニア"""
 )
 JOB_URL = _words(
     r"""job|vacanc|position|career|opening|posting|requisition|opportunit|/roles?/|stelle|emploi|offre|empleo|vaga
@@ -21,7 +22,8 @@ JOB_URL = _words(
 )
 NUMBERED_JOB = _words(r"/(?:jobs?|vacanc(?:y|ies)|positions?|openings?)/\d")
 OTHER_URL = _words(
-    r"""(?<![a-z])(?:compan(?:y|ies)|gongsi|cmp|employers?|organi[sz]ations?|log-?in|sign-?in|oauth|register|account|share
+    r"""(?<![a-z])(?:compan(?:y|ies)|gongsi|cmp|employers?|organi[sz]ations?|log-?in|sign-?in|oauth|register|account
+    |share
     |categor(?:y|ies)|tags?|blog|news|articles?|advice|salar(?:y|ies)|locations?|save|apply|alerts?|about|privacy|help
     |products?|events?|go)(?:[/.?=]|$)|jobs-(?:in|at)\b|-jobs/?$|[?&](?:page|p|startrow|offset|sort)=\d*$"""
 )
@@ -39,7 +41,8 @@ CHROME = _words(
 )
 NEXT = _words(r"^\W*(?:next(?:\ page)?|older|weiter|suivante?|siguiente|下一?[页頁]|次へ)\W*$|^[›>→]$")
 TRACKING = _words(
-    r"^(?:ref\w*|\w*token|\w*rank|position|pos|page(?:num)?|source|src|from|origin|\w*(?:search|track|security|session)\w*|tk|lid)$"
+    r"^(?:ref\w*|\w*token|\w*rank|position|pos|page(?:num)?|source|src|from|origin"
+    r"|\w*(?:search|track|security|session)\w*|tk|lid)$"
 )
 
 # By the name of a class, an attribute, a JSON key or a label.
@@ -77,7 +80,8 @@ FIELD_VALUES = {
     ),
     "salary": _words(r"[$€£¥]\s?\d|\d\s?[k千万萬]?\s?[-–~]\s?[\d.]+\s?(?:k\b|[千万萬元]|/[月年天])|面[议議]"),
     "posted": _words(
-        r"""\d{4}[-/.年]\d\d?[-/.月]\d|^\d\d-\d\d$|\d\d?/\d\d?/\d{2,4}|\bago\b|^(?:today|yesterday)$|[天时時钟鐘]前|^[今昨]天
+        r"""\d{4}[-/.年]\d\d?[-/.月]\d|^\d\d-\d\d$|\d\d?/\d\d?/\d{2,4}|\bago\b|^(?:today|yesterday)$|[天时時钟鐘]前
+    |^[今昨]天
         |\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,?\ \d"""
     ),
 }

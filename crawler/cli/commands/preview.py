@@ -65,7 +65,7 @@ def _from_file(site: "Site", file: Path) -> "Preview":
 
 
 def _report(site: "Site", preview: "Preview") -> Any:
-    from crawler.authoring.preview import map_text, tried
+    from crawler.authoring.preview import map_text, sources, tried
 
     lists = [
         {
@@ -85,6 +85,7 @@ def _report(site: "Site", preview: "Preview") -> Any:
             "outcome": ad.result.outcome if ad.result else "listed",
             "problem": ad.result and ad.result.problem,
             "fields": {name: ad.fields[name] for name in (*_COLUMNS, *ad.fields) if name in ad.fields},
+            "sources": sources(site, ad),
             "tried": tried(site, ad),
         }
         for ad in preview.ads
@@ -95,6 +96,7 @@ def _report(site: "Site", preview: "Preview") -> Any:
 def _show(report: Any, has_detail_pages: bool) -> None:
     from rich.console import Console
     from rich.table import Column, Table
+    from rich.text import Text
 
     # Crawled text is never markup, and a pipe gets whole lines.
     console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 10_000)
@@ -122,7 +124,8 @@ def _show(report: Any, has_detail_pages: bool) -> None:
         if ad["outcome"] != "ok":
             table.add_row(ad["outcome"], ad["problem"], style="red")
         for name, value in ad["fields"].items():
-            table.add_row(name, " ".join(value[:_SHOWN].split()) + ("..." if len(value) > _SHOWN else ""))
+            shown = " ".join(value[:_SHOWN].split()) + ("..." if len(value) > _SHOWN else "")
+            table.add_row(name, Text.assemble(shown, (f"  ({ad['sources'][name]})", "dim")))
         for name, places in ad["tried"].items():
             why = f"tried {', '.join(places)}" if places else "no selector"
             table.add_row(name, f"(empty; {why})", style="yellow")

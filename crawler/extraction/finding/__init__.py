@@ -1,0 +1,1 @@
+"""Finds the fields of an ad that no selector, JobPosting or list entry gives."""

@@ -1,0 +1,281 @@
+"""A page as a row of text blocks, each with what the markup says about it."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Literal
+
+from selectolax.lexbor import LexborNode
+
+from crawler.extraction.finding import words
+from crawler.extraction.text import line
+
+Zone = Literal["main", "side", "form", "hidden", "jobs", "chrome"]
+"""`jobs` holds other jobs. A `side` may hold the ad's title and facts, but not its description."""
+
+Piece = tuple[str, str, bool]
+"""A text node, where it links to, and whether it is bold."""
+
+MAX_ELEMENTS = 30_000
+
+_SKIPPED = frozenset(
+    "script style noscript template iframe head svg select textarea video audio canvas object -comment".split()  # noqa: SIM905
+)
+_BLOCKS = frozenset(
+    """address article aside blockquote body br button caption center dd details dialog div dl dt fieldset figcaption
+    figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p pre section summary table tbody td th tr
+    ul""".split()  # noqa: SIM905
+)
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_ZONE_TAGS: dict[str, Zone] = {
+    "nav": "chrome",
+    "footer": "chrome",
+    "dialog": "chrome",
+    "aside": "side",
+    "header": "side",
+    "button": "side",
+    "form": "form",
+}
+_ZONE_NAMES: dict[Zone, re.Pattern[str]] = {
+    "jobs": re.compile(r"similar|related|recommend|(?:other|more|latest|recent|featured)[-_]?(?:jobs|vacanc|posi)"),
+    "chrome": re.compile(
+        r"cookie|consent|onetrust|gdpr|footer|contentinfo|breadcrumb|newsletter|navigation|navbar|tooltip"
+        r"|(?<![a-z])(?:g?nav|menu|modal|popup|dialog|shar(?:e|ing)|social|subscribe|comments?|promo"
+        r"|job-?alerts?)(?![a-z])"
+    ),
+    "side": re.compile(r"side-?bar|complementary"),
+    "hidden": re.compile(r"(?<!\S)(?:hidden|hide|d-none|ng-hide|sr-only|visually-?hidden|screen-reader-text)(?!\S)"),
+}
+# Such names say what an element has, or how a wide screen shows it.
+_NOT_A_NAME = re.compile(r"(?<!\S)\S*(?:\b(?:has|with|no|without)[-_]|[:\[])\S*")
+_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
+_ICON_FONT = re.compile(r"material-(?:icons|symbols)")
+_NAMING = (
+    "class",
+    "id",
+    "role",
+    "itemprop",
+    "data-automation",
+    "data-automation-id",
+    "data-testid",
+    "data-qa",
+    "data-ui",
+)
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+@dataclass(eq=False)
+class Box:
+    """An element, and the blocks from `start` up to `end` that it has text in."""
+
+    node: LexborNode
+    tag: str
+    name: str
+    """Its classes, id and test hooks, in lower case."""
+    parent: "Box | None"
+    start: int
+    first_part: int
+    end: int = 0
+    last_part: int = 0
+    zone: Zone = "main"
+
+
+@dataclass(eq=False)
+class Block:
+    """One line, as a browser would break the text."""
+
+    at: int
+    text: str
+    parts: list[str]
+    """Its text nodes."""
+    box: Box
+    """The innermost element around its first word."""
+    heading: int
+    linked: bool
+    bold: bool
+    run: list[Piece]
+    zone: Zone = "main"
+
+    @cached_property
+    def plain(self) -> str:
+        return words.plain(self.text)
+
+    @cached_property
+    def size(self) -> int:
+        return words.size(self.text)
+
+    @cached_property
+    def section(self) -> str | None:
+        """Its opening words, if they are a heading that ads have."""
+        opening = re.split("[:：]", self.text, maxsplit=1)[0]
+        fits = len(opening) < 70 and not self.linked and words.SECTION.fullmatch(opening)
+        marked = self.heading or self.bold or opening != self.text or self.size < 28
+        in_list = self.box.tag == "li" and not self.bold
+        return words.plain(opening) if fits and marked and not in_list else None
+
+
+@dataclass
+class Outline:
+    blocks: list[Block] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)
+    """In page order."""
+    parts: list[str] = field(default_factory=list)
+
+    def inside(self, box: Box) -> list[Block]:
+        return self.blocks[box.start : box.end]
+
+    def parts_of(self, box: Box) -> list[str]:
+        return self.parts[box.first_part : box.last_part]
+
+
+def outline_of(root: LexborNode) -> Outline:
+    page = _Walk().over(root)
+    _mark_zones(page)
+    return page
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self.page = Outline()
+        self.run: list[Piece] = []
+        self.parts: list[str] = []
+        self.first: Box | None = None
+        self.heading = self.linked = self.bold = 0
+
+    def over(self, root: LexborNode) -> Outline:
+        page = self.page
+        box = Box(root, "html", "", None, 0, 0)
+        page.boxes.append(box)
+        child = root.first_child
+        # For each open element: its heading level, its link, and whether it is in bold or in <pre>.
+        styles = [(0, "", False, False)]
+        while True:
+            while child is not None and len(page.boxes) < MAX_ELEMENTS:
+                tag = child.tag or ""
+                if tag == "-text":
+                    self._add(child.text_content or "", box, *styles[-1])
+                elif tag not in _SKIPPED and not _ICON_FONT.search(name := _name(attributes := child.attributes)):
+                    if tag in _BLOCKS:
+                        self._break()
+                    box = Box(
+                        child, tag, name, box, len(page.blocks), len(page.parts), zone=_zone(tag, name, attributes)
+                    )
+                    page.boxes.append(box)
+                    heading, href, bold, pre = styles[-1]
+                    href = (attributes.get("href") or "").partition("#")[0] if tag == "a" else href
+                    bold = bold or tag in ("b", "strong", "th", "dt")
+                    styles.append((_HEADINGS.get(tag, heading), href, bold, pre or tag == "pre"))
+                    child = child.first_child
+                    continue
+                child = child.next
+            if box.tag in _BLOCKS or box.parent is None:
+                self._break()
+            box.last_part = len(page.parts)
+            box.end = len(page.blocks) + bool(self.parts) if box.last_part > box.first_part else box.start
+            if box.parent is None:
+                return page
+            child, box = box.node.next, box.parent
+            styles.pop()
+
+    def _add(self, text: str, box: Box, heading: int, href: str, bold: bool, pre: bool) -> None:
+        for number, piece in enumerate(text.split("\n") if pre else [text]):
+            if number:
+                self._break()
+            self.run.append((piece, href, bold))
+            if not piece.isspace() and (part := line(piece)):
+                if not self.parts:
+                    self.first, self.heading = box, heading
+                self.parts.append(part)
+                self.page.parts.append(part)
+                self.linked += bool(href) * len(part)
+                self.bold += bold * len(part)
+
+    def _break(self) -> None:
+        if self.parts and self.first:
+            text, most = line("".join(piece for piece, _, _ in self.run)), 0.7 * sum(map(len, self.parts))
+            blocks = self.page.blocks
+            blocks.append(
+                Block(
+                    len(blocks),
+                    text,
+                    self.parts,
+                    self.first,
+                    self.heading,
+                    self.linked > most,
+                    self.bold > most,
+                    self.run,
+                )
+            )
+            self.parts, self.linked, self.bold = [], 0, 0
+        self.run = []
+
+
+def _name(attributes: dict[str, str | None]) -> str:
+    return _lowered(" ".join(filter(None, map(attributes.get, _NAMING)))[:400]) if attributes else ""
+
+
+@lru_cache(maxsize=4096)
+def _lowered(name: str) -> str:
+    return _CAMEL.sub("-", name).lower()
+
+
+def _zone(tag: str, name: str, attributes: dict[str, str | None]) -> Zone:
+    if tag in ("body", "main"):
+        return "main"
+    zone = _named_zone(name) or _ZONE_TAGS.get(tag, "main")
+    if _ZONE_TAGS.get(tag) == "chrome":
+        return "chrome"
+    hidden = "hidden" in attributes or "display:none" in (attributes.get("style") or "").replace(" ", "")
+    return "hidden" if hidden and zone == "main" else zone
+
+
+@lru_cache(maxsize=4096)
+def _named_zone(name: str) -> Zone | None:
+    own = _NOT_A_NAME.sub("", name)
+    zone = next((zone for zone, pattern in _ZONE_NAMES.items() if pattern.search(own)), None)
+    return None if zone == "hidden" and _SHOWN_WHEN_WIDE.search(name) else zone
+
+
+def _mark_zones(page: Outline) -> None:
+    """The outermost zone decides, unless it is a side."""
+    prose = sum(block.size for block in page.blocks if not block.linked)
+    decided = 0
+    for box in page.boxes:
+        if box.zone == "main" or box.end <= max(box.start, decided):
+            continue
+        blocks = page.inside(box)
+        is_a_few_words = box.tag not in _BLOCKS and sum(len(block.parts) for block in blocks) > len(page.parts_of(box))
+        if is_a_few_words or _holds_the_ad(box, blocks, prose):
+            box.zone = "main"
+            continue
+        for block in blocks:
+            block.zone = box.zone
+        decided = decided if box.zone == "side" else box.end
+    _mark_other_jobs(page)
+
+
+def _holds_the_ad(box: Box, blocks: list[Block], prose: int) -> bool:
+    """A form may wrap a whole page, a tab may be hidden, and a wrapper may be named for its menu."""
+    sections = len({block.section for block in blocks} - {None})
+    own = sum(block.size for block in blocks if not block.linked)
+    has_h1 = any(block.heading == 1 and not block.linked for block in blocks)
+    if box.zone == "jobs" or box.tag in ("nav", "footer") or re.search("cookie|consent|onetrust", box.name):
+        return has_h1 and own > 0.5 * prose
+    if box.zone == "hidden":
+        return own > 0.8 * prose or (sections > 0 and own > 100)
+    if box.zone == "chrome" and has_h1 and own <= 0.6 * prose:
+        box.zone = "side"
+    return own > 0.6 * prose or (sections > 1 and own > 0.3 * prose)
+
+
+def _mark_other_jobs(page: Outline) -> None:
+    """From a heading such as "Similar jobs" to the end of the element that holds it and what it announces."""
+    for block in page.blocks:
+        if block.zone in ("main", "side") and block.size < 90 and words.OTHER_JOBS.fullmatch(block.text):
+            box = block.box
+            while box.parent and box.end <= block.at + 1:
+                box = box.parent
+            for other in [block] if block.linked else page.blocks[block.at : box.end]:
+                if other.heading == 1 or (other.section and box.start < block.at):
+                    break
+                other.zone = "jobs"

@@ -1,0 +1,162 @@
+"""Decides whether a page is one ad, and finds the fields that are wanted of it."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from crawler.config.site import Layout
+from crawler.extraction import notices, signs
+from crawler.extraction.document import Document
+from crawler.extraction.finding import descriptions, facts, layouts, words
+from crawler.extraction.finding.data import Record, find_record
+from crawler.extraction.finding.outline import Block, Outline, outline_of
+from crawler.extraction.finding.titles import Title, find_title, head_of, without_company
+from crawler.extraction.markup import as_markup, beyond_text, safe_html, web_address
+from crawler.extraction.rules import clean_field
+from crawler.extraction.scripts import carried_values
+
+FINDABLE = ("description", "apply_url", *words.LABELS)
+
+
+@dataclass
+class Found:
+    wanted: Sequence[str] = ()
+    fields: dict[str, str] = field(default_factory=dict)
+    sources: dict[str, str] = field(default_factory=dict)
+    layout: Layout | None = None
+    """The site's, if this page added to it."""
+
+    def add(self, found: Iterable[facts.Fact]) -> None:
+        """The first value for a field stands."""
+        for name, value, source in found:
+            if name in self.wanted and name not in self.fields and (text := clean_field(name, value)):
+                self.fields[name], self.sources[name] = text, source
+
+    def add_description(self, text: str, markup: str, base: str, source: str) -> None:
+        if "description" in self.wanted and "description" not in self.fields:
+            self.add([("description", text, source)])
+            self.fields |= beyond_text(safe_html(markup, base), text)
+            self.sources |= dict.fromkeys(self.fields.keys() & {"description_html"}, source)
+
+    def add_record(self, record: Record, base: str) -> None:
+        markup = "".join(f"<div>{as_markup(text, is_html=True)}</div>" for text in record.texts)
+        self.add_description(record.fields["description"], markup, base, "the page's data")
+        self.add((name, value, "the page's data") for name, value in record.fields.items())
+
+
+def find_fields(document: Document, known: Mapping[str, str], wanted: Sequence[str], layout: Layout) -> Found:
+    """`known` is what selectors, a JobPosting and the list gave. A page that is not that ad gives nothing."""
+    found, title = Found(wanted), known.get("title", "")
+    if document.is_json:
+        if wanted and (record := find_record([document.data], title)) and not record.is_closed:
+            found.add_record(record, document.base)
+    elif document.is_html and (
+        {"title", "description", "location"} & {*wanted} or facts.has_label(document.text, wanted)
+    ):
+        _find_in_html(found, document, known, layout)
+    return found
+
+
+def _find_in_html(found: Found, document: Document, known: Mapping[str, str], layout: Layout) -> None:
+    page, head, known_title = outline_of(document.html), head_of(document), known.get("title", "")
+    title = find_title(page, head, known_title) if known_title else None
+    lines = known.get("description", "").split("\n")
+    if "description" in found.wanted:
+        # Without its title, the page may be any page of the site.
+        title, lines = (
+            _find_text(found, document, page, known_title, layout) if title or not known_title else (None, [])
+        )
+        if not lines:
+            return _find_in_data(found, document, known_title)
+    elif not known_title:
+        title = find_title(page, head, "")
+        title = title if title and title.score >= 2.5 and words.ad_topics(" ".join(lines)) > 1 else None
+    if title is None or (title.block and _is_a_row(page, title.block)):
+        return None
+    found.add([("title", title.text, "a heading" if title.block else "the page's <title>")])
+    found.add(facts.labelled(page))
+    found.add(facts.named(page, title.block))
+    lacks = "description" in found.fields and {"company", "location"}.intersection(found.wanted) - found.fields.keys()
+    if lacks and (record := find_record([value for _, value in carried_values(document.text)], title.text)):
+        found.add_record(record, document.base)
+    if title.block:
+        found.add(facts.beside_title(page, title.block))
+    near = page.blocks[max(title.block.at - 2, 0) : title.block.at + 4] if title.block else []
+    found.add(facts.in_head(head, title.text, lines, [block.text for block in near if block.zone == "main"]))
+    found.add(facts.in_prose(lines, [part for block in near if block is not title.block for part in block.parts]))
+    if "title" in found.fields:
+        found.fields["title"] = without_company(found.fields["title"], {**known, **found.fields}.get("company", ""))
+    return None
+
+
+def _find_text(
+    found: Found, document: Document, page: Outline, known_title: str, layout: Layout
+) -> tuple[Title | None, list[str]]:
+    common = layouts.common_blocks(layout, page)
+    learned = layouts.known_body(layout, document, page, common)
+    has_text = any(block.zone == "main" and not block.linked and block.size > 25 for block in page.blocks)
+    body = learned or (descriptions.find_body(document, page, common) if has_text else None)
+    title = find_title(page, head_of(document), known_title, body) if body else None
+    if body is None or title is None:
+        return None, []
+    blocks = descriptions.read_body(page, body, title.block)
+    if not _is_one_ad(document, page, title, [block for block in blocks if block not in common], bool(known_title)):
+        return None, []
+    lines = [block.text for block in blocks]
+    found.add_description("\n".join(lines), descriptions.as_html(blocks), document.base, "the page's main text")
+    buttons = (
+        one for one in page.blocks if one.linked and one.zone in ("main", "side") and words.APPLY.fullmatch(one.text)
+    )
+    targets = (web_address(document.base, href) for block in buttons for _, href, _ in block.run)
+    found.add(("apply_url", url, "the link to apply") for url in targets if url)
+    if not learned and (taught := layouts.taught(layout, document, page, body)) != layout:
+        found.layout = taught
+    return title, lines
+
+
+def _is_a_row(page: Outline, title: Block) -> bool:
+    if title.heading == 1:
+        return False
+    among_links = title.linked and descriptions.job_links([block for block in page.blocks if block.zone == "main"])
+    return bool(among_links) or descriptions.rivals(page, title) > 1
+
+
+def _is_one_ad(document: Document, page: Outline, title: Title, blocks: list[Block], is_expected: bool) -> bool:
+    """With a title that is expected there, a little text is enough. Otherwise it has to read like an ad."""
+    text = "\n".join(block.text for block in blocks)
+    sections = Counter(block.section for block in blocks if block.section)
+    topics, size = words.ad_topics(text), words.size(text)
+    if (
+        signs.is_wall_title(title.text)
+        or notices.is_error_heading(title.text)
+        or (size < 1000 and signs.find_wall(document))
+    ):
+        return False
+    if (title.block and _is_a_row(page, title.block)) or _repeats(sections):
+        return False
+    if not is_expected and not words.ROLE.search(title.text) and descriptions.has_rows(blocks):
+        return False
+    links = descriptions.job_links([block for block in page.blocks if block.zone == "main"])
+    is_whole = len(sections) > 1 or (topics >= 5 and size > 500)
+    if not is_whole and (len(links) > 2 and size < 150 * len(links)):
+        return False
+    if (not is_expected or not is_whole) and notices.closing_notice(document):
+        return False
+    if is_expected:
+        return (size >= 40 and title.block is not None) or topics >= 2
+    if notices.not_found_notice(document) or (not is_whole and notices.no_vacancies_notice(document)):
+        return False
+    labels = len({name for name, _, _ in facts.labelled(page)})
+    evidence = min(topics, 6) + 1.5 * min(len(sections), 3) + min(labels, 3) + 3 * bool(words.ROLE.search(title.text))
+    return size >= 80 and title.score >= 1.5 and topics >= 2 and evidence >= 7
+
+
+def _repeats(sections: Counter[str]) -> bool:
+    """Several ads on one page each have the same headings."""
+    return sum(count >= 3 for count in sections.values()) >= min(2, len(sections) or 1)
+
+
+def _find_in_data(found: Found, document: Document, title: str) -> None:
+    record = find_record([value for _, value in carried_values(document.text)], title)
+    if record and not record.is_closed and not notices.closing_notice(document):
+        found.add_record(record, document.base)
