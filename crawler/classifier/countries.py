@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from crawler.config.countries import countries
 
-_PAID_BY_THE_MONTH = frozenset(["AE", "CN", "HK", "ID", "JP", "MO", "MY", "PH", "SG", "TH", "TW", "VN"])
+_PAID_BY_THE_MONTH = frozenset(["AE", "CN", "ET", "HK", "ID", "JP", "MO", "MY", "PH", "SG", "TH", "TW", "VN"])
 
 
 class PayHabits(NamedTuple):

@@ -31,7 +31,7 @@ _AMOUNT = re.compile(
     rf"(?P<sign>[$¥] ?|(?<![a-z])(?:{_NAMED})(?: ?[$¥] ?|[ :.]{{0,2}}))?"
     r"(?<!\d)(?P<number>\d{1,3}(?:(?:,| (?=\d00)|, (?=000)|\.(?=000))\d{3}(?![\d%]))+(?:\.\d+)?|\d+(?:\.\d+)?)"
     r"(?: ?(?P<unit>百万|[千万百]|(?:k(?!m|g|pi)|w(?![a-z])|million|m(?![a-z])))"
-    r"(?:(?<=万)(?P<rest>\d)(?![\d薪])千?)?)?"
+    r"(?:(?<=万)(?:(?P<units>\d,?\d{3}|\d{3})(?=[円元])|(?P<rest>\d)(?![\d薪])千?))?)?"
     rf"(?P<after> ?(?:[元蚊块]|dollars|(?:{_NAMED})(?![a-z]| ?\$?\d)))?"
 )
 _DIGIT = re.compile(r"\d")
@@ -119,7 +119,8 @@ def _number(amount: re.Match[str]) -> float:
     digits = amount["number"].replace(",", "").replace(" ", "")
     if digits.count(".") > 1 or (digits.endswith(".000") and not amount["unit"]):
         digits = digits.replace(".000", "000")
-    return float(digits) + int(amount["rest"] or 0) / 10
+    # 1万5 is 15,000, and 21万6,260円 is 216,260.
+    return float(digits) + int(amount["rest"] or 0) / 10 + int((amount["units"] or "0").replace(",", "")) / 10_000
 
 
 def _scale(amount: re.Match[str]) -> int:

@@ -6,18 +6,21 @@ from collections.abc import Iterator
 from crawler.classifier.countries import PayHabits
 from crawler.classifier.description import Description
 from crawler.classifier.money import Figure, figures, without_other_numbers
-from crawler.classifier.salaries import Salary, is_likely, is_pay, salary_of
+from crawler.classifier.salaries import Salary, is_likely, is_living, is_pay, salary_of
 from crawler.classifier.text import fold
 
 _SIGNS = (*"$£€¥￥＄₱฿₹₩", "RM", "USD", "AUD", "HKD", "SGD", "NZD", "EUR", "GBP")
 _PAY_CUES = (*_SIGNS, "alary", "ALARY", "薪", "待遇", "工资", "工資", "月入", "元/", "月給", "時給", "年収")
+_PAY_CUES += ("/月", "/年", "/天", "万円", "PLN", "CHF", "THB", "PHP ", "er hour", "er month", "Gaji")
 _DIGIT = re.compile(r"\d")
 _MAX_PASSAGES = 12
 _BEFORE, _AFTER = 220, 140
-_SENTENCE_END = re.compile(r"[。;!?•|]|(?<!p\.a)(?<!p\.h)(?<!incl)(?<!approx)(?<!\binc)\. |\n")
+_SENTENCE_END = re.compile(r"[。;!?•|]|(?<!p\.a)(?<!p\.h)(?<!incl)(?<!approx)(?<!\binc)(?<!\bca)(?<!\bexp)\. |\n")
 
 _PAY_WORDS = (
-    r"\b(?:salar(?:y|ies)|pay(?:s|ing)?|paid|wages?|remuneration|compensation|comp|rates?|package|base|earn(?:ings?)?"
+    r"\b(?:salar(?:y|ies)(?! valued| worth)|pay(?:s|ing)?|paid|wages?|remuneration(?! valued| worth)"
+    r"|compensation|comp|rates?|base|basic|earn(?:ings?)?"
+    r"|(?:package|remuneration|salary)(?: (?:is )?(?:valued|worth))|package|range for this \w+"
     r"|stipend|ote|trp|tec|ctc|gaji|gehalt|salaire|salario|sueldo|(?:hiring|target|annual|hourly) range)\b"
     r"|薪(?!假)|待遇|工资|月入|收入|报酬|酬劳|月给|时给|年収"
 )
@@ -27,21 +30,29 @@ _OTHER_WORDS = (
     r"|invest(?:ed|ment|ments)|grants?|discounts?|vouchers?|gift|credits?|reimburs\w+|subsid\w+|rebates?|costs?|prices?"
     r"|deals?|quota|arr|spend|savings?|save|donat\w+|match(?:ing)?|insurance|tuition|loans?|rent|prizes?|rewards?"
     r"|equity|stock|differential|premium|loading|extra|additional|increase|deposit|claims?|expenses?|benefits? of"
+    r"|accommodation|study|scholarships?|(?:sales|billing|revenue) targets?|bill(?:s|ings?)?|generating|parking"
+    r"|memberships?|assistance|benefits? up to|tax on|living away|child ?care from|cover"
     r"|tax[- ]free|meals?|entertainment|(?:wellness|learning|development|office|equipment|monthly|internet) stipend)\b"
     r"|奖|津贴|补贴|补助|佣金|提成|花红|[餐房车话饭]补|融资|投资|资[本产金]|营[业收]|销售额|产值|市值|估值|预算|费|规模|交易|礼|基金"
     r"|流水|利润|业绩|押金|红包|手当|加薪|调薪|涨薪"
 )
-_TOPIC = re.compile(
-    rf"(?P<other>{_OTHER_WORDS}|salary (?:packag(?:ing|e up)|sacrific)|pay (?:for|off|rise))|{_PAY_WORDS}"
-)
+_TOPIC = re.compile(rf"(?P<other>{_OTHER_WORDS}|salary (?:packaging|sacrific)|pay (?:for|off|rise))|{_PAY_WORDS}")
 _NOT_INCLUDED = re.compile(
-    r"\([^()]*\)|\b(?:exclud\w+|includ\w+|not including|before|plus|\+) [a-z ,&+-]{0,40}?(?= is\b|:| of\b| ranges?\b)"
+    r"\([^()]*\)|\b(?:exclud\w+|includ\w+|not including|before|plus|\+) (?:(?!salary|wage)[a-z ,&+-]){0,40}?"
+    r"(?= is\b|:| of\b| ranges?\b)"
 )
 _OTHER_AFTER = re.compile(
     r"[+*]? ?(?:(?:per|an?|each|/) ?(?:year|annum|month|week|day|quarter|hour|hr|[年月天]) ?|p\.?a\.? )?"
     r"(?:(?!plus|and|with|inc|ex|base|salary (?!p)|dep|doe|neg|or )[a-z-]+ ){0,3}?"
-    rf"(?:{_OTHER_WORDS}|stipend|towards?\b|off\b|more\b|to spend|of your|(?:m|b|bn|mil+ion|billion)\b|亿)"
+    rf"(?:{_OTHER_WORDS}|stipend|towards?\b|off\b|more\b|to spend|of your|(?:m|b|bn|mil+ion|billion)\b|亿"
+    r"|(?:for|per) (?:each|every) (?!hour|day|shift))"
+    r"|円?(?:以上|年収)?(?:up(?![a-z]| to)|アップ)|(?![加及和另含起以左])[\u3400-\u9fff]{1,2}(?:奖金|津贴|补贴|补助)"
 )
+_SET_APART = re.compile(r"(?:^|[\n|•*]|\s-)\W{0,3}(?:(?:up to|from|circa) )?$")
+_LABEL_NEAR = re.compile(rf"(?:{_PAY_WORDS})[^,]{{0,30}}$")
+_PACKAGED = re.compile(r"packages? (?:of )?up to $")
+_MOST_PACKAGED = 35_000
+"""Australian charities let their staff "salary package up to $15,900"."""
 _PAY_AFTER = re.compile(
     r"\+? ?(?:(?:\+|plus|inc\w*\.?(?: of)?|ex\w*) ?(?:[\d.]+% )?"
     r"(?:super|penalt|bonus|comm|equity|benefit|car\b|vehicle)"
@@ -100,8 +111,13 @@ def _pay(folded: str, habits: PayHabits, *, labelled: bool = False, cut: bool = 
         if not is_pay(figure, before[-40:], after) or _OTHER_AFTER.match(after):
             continue
         topic = _topic(before)
-        salary = topic != "other" and salary_of(figure, before[-90:], after, f"{before} {figure.text}{after}", habits)
-        if salary and is_likely(salary) and _is_offered(figure, salary, after, topic == "pay", labelled):
+        if topic and topic["other"]:
+            continue
+        salary = salary_of(figure, before[-90:], after, f"{before} {figure.text}{after}", habits)
+        if not salary or not is_likely(salary) or (_PACKAGED.search(before) and (salary.high or 0) < _MOST_PACKAGED):
+            continue
+        set_apart = bool(_SET_APART.search(text[:start][-16:])) and salary.period in ("year", "month")
+        if _is_offered(figure, salary, before, after, topic[0] if topic else "", labelled or set_apart):
             yield salary
 
 
@@ -113,16 +129,20 @@ def _lead(before: str) -> str:
     return last
 
 
-def _topic(before: str) -> str | None:
-    """What the nearest telling word says the figure is."""
+def _topic(before: str) -> re.Match[str] | None:
+    """The nearest word that tells what the figure is."""
     words = list(_TOPIC.finditer(_NOT_INCLUDED.sub(" ", before)))
-    return ("other" if words[-1]["other"] else "pay") if words else None
+    return words[-1] if words else None
 
 
-def _is_offered(figure: Figure, salary: Salary, after: str, named: bool, labelled: bool) -> bool:
-    if named:
-        return True
+def _is_offered(figure: Figure, salary: Salary, before: str, after: str, word: str, stands_out: bool) -> bool:
+    """`word` is the pay word before it, if any. A figure `stands_out` in a title, or on a line of its own."""
     if not figure.is_money:
-        return False
-    is_range = figure.first is not figure.last
-    return salary.period_stated or bool(_PAY_AFTER.match(after)) or (labelled and (figure.has_sign or is_range))
+        return bool(_LABEL_NEAR.search(before))
+    if _PAY_AFTER.match(after) or (salary.period_stated and (word or is_living(salary))):
+        return True
+    # "Earn $2,000" and "get paid $50" may be for anything.
+    if word and (word not in ("earn", "paid") or salary.period == "year"):
+        return True
+    # A 4K视频剪辑 edits video.
+    return stands_out and not word and (figure.has_sign or figure.first is not figure.last or not after[:1].isalpha())

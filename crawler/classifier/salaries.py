@@ -24,7 +24,7 @@ _MAX_CHARS = 300
 _PER_YEAR = {"hour": 2080, "day": 260, "week": 52, "fortnight": 26, "month": 12, "year": 1}
 
 _PERIOD_AFTER = re.compile(
-    rf"[ +)(,.*]{{0,4}}(?:(?:base|gross|net|起|以上|以下|左右) ?)?(?:{PER}|(?=[a-z]{{2}}|[^ -~])){PERIOD}"
+    rf"[ +)(,.*]{{0,4}}(?:(?:base|gross|net|netto|brutto|起|以上|以下|左右) ?)?(?:{PER}|(?=[a-z]{{2}}|[^ -~])){PERIOD}"
 )
 _PERIOD_NEARBY = re.compile(
     rf"(?:{PER}|(?<![a-z])(?=[a-z]+ly|annual|(?:day|hour) rate)|(?=[时日周月年][薪入收给])){PERIOD}"
@@ -78,6 +78,7 @@ _SIZES = {"HKD": _Sizes(400, 2500, 200_000), "CNY": _Sizes(60, 1000, 100_000), "
 _SIZES |= {"TWD": _Sizes(800, 5000, 300_000), "SGD": _Sizes(80, 400, 36_000), "MYR": _Sizes(50, 400, 50_000)}
 _SIZES |= dict.fromkeys(("AUD", "NZD", "USD", "CAD"), _Sizes(250, 1600, 20_000))
 _SIZES |= dict.fromkeys(("GBP", "EUR"), _Sizes(80, 1000, 14_000))
+_SIZES |= {"ETB": _Sizes(100, 1000, 100_000)}
 _SIZES |= {"THB": _Sizes(250, 2500, 300_000), "PHP": _Sizes(300, 3000, 300_000), "JPY": _Sizes(6000, 50_000, 2_000_000)}
 
 
@@ -114,6 +115,13 @@ def is_likely(salary: Salary) -> bool:
     if salary.yearly is None:
         return sizes is None and (salary.high or salary.low or 0) >= 1000
     return sizes is None or sizes.year_from / 6 <= salary.yearly <= sizes.year_from * 40
+
+
+def is_living(salary: Salary) -> bool:
+    """Whether it is more than a perk could be, such as "$5,000 a year"."""
+    sizes = _SIZES.get(salary.currency or "")
+    # Where pay is monthly, `year_from` is far above the least that a job pays.
+    return sizes is None or (salary.yearly or 0) >= sizes.year_from / (1 if sizes.year_from <= 20_000 else 4)
 
 
 def _from_schema_org(text: str) -> str:
@@ -224,7 +232,7 @@ def _usual_period(amounts: list[float], currency: str | None, habits: PayHabits)
         return None
     if amounts[-1] < sizes.hour_below:
         return "hour"
-    if amounts[-1] < sizes.day_below:
+    if amounts[-1] < sizes.day_below and not (habits.monthly and currency != habits.currency):
         return "day"
     if habits.monthly:
         return "year" if amounts[0] >= sizes.year_from else "month"
