@@ -50,6 +50,7 @@ RETRY_WAITS_S = (0.5, 1.0)
 RETRIED = frozenset({408, 429, 500, 502, 503, 504, 522, 524})
 _VALIDATORS = ("if-none-match", "if-modified-since")
 _CREDENTIALS = ("authorization", "cookie")
+_ROBOTS = Manner(max_size=robots.MAX_BYTES, cut=True)
 
 
 def _moment(value: str | None) -> datetime | None:
@@ -196,19 +197,21 @@ class Fetcher:
             raise FetchFailed("robots", f"barred by {origin}/robots.txt")
 
     async def _download_robots(self, site: Site, deadline: float, url: str) -> Page:
+        asking = site
         for _ in range(MAX_ROBOTS_REDIRECTS):
-            page = await self._with_retries(site, Request(url), deadline, deadline, USUAL, is_robots=True)
+            page = await self._with_retries(asking, Request(url), deadline, deadline, _ROBOTS, is_robots=True)
             target = redirect_target(page)
             if target is None:
                 return page
-            url = self._permitted(site, Request(target), redirected=True).url
-        return await self._with_retries(site, Request(url), deadline, deadline, USUAL, is_robots=True)
+            asking = robots.as_visitor(site, target)
+            url = self._permitted(asking, Request(target), redirected=True).url
+        return await self._with_retries(asking, Request(url), deadline, deadline, _ROBOTS, is_robots=True)
 
     async def _with_retries(
         self, site: Site, request: Request, turn_by: float, deadline: float, manner: Manner, *, is_robots: bool = False
     ) -> Page:
         gate = self.gate(host_of(request.url))
-        attempt = partial(self._attempt, site, gate, request, deadline, is_robots=is_robots)
+        attempt = partial(self._attempt, site, gate, request, deadline, manner, is_robots=is_robots)
         await gate.enter(site, turn_by)
         result = await attempt()
         if isinstance(result, Page) and manner.is_answer and manner.is_answer(result):
@@ -235,7 +238,7 @@ class Fetcher:
         return result
 
     async def _attempt(
-        self, site: Site, gate: Gate, request: Request, deadline: float, *, is_robots: bool
+        self, site: Site, gate: Gate, request: Request, deadline: float, manner: Manner, *, is_robots: bool
     ) -> Page | FetchFailed:
         """One request. The caller has entered the gate."""
         was_sent = False
@@ -259,15 +262,17 @@ class Fetcher:
                 if asked is not None or status == 429:
                     gate.pause(2.0 ** min(gate.failures, 9) if asked is None else asked)
 
+        left = deadline + GRACE_S - monotonic()
         meta = {
             "site": site,
             "on_sent": on_sent,
             "on_head": on_head,
             "verbatim_url": True,
             "download_slot": gate.host,
-            "download_timeout": max(min(site.timeout.total_seconds(), deadline + GRACE_S - monotonic()), 0.01),
-            "download_maxsize": robots.MAX_BYTES if is_robots else site.max_size,
-            "cut_at_maxsize": is_robots,
+            "download_timeout": max(left if manner.spool else min(site.timeout.total_seconds(), left), 0.01),
+            "download_maxsize": manner.max_size or site.max_size,
+            "cut_at_maxsize": manner.cut,
+            "spool": manner.spool,
         }
         try:
             response = await self._engine.download_async(_for_scrapy(request, meta))

@@ -11,12 +11,14 @@ import ssl
 import string
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from http.cookies import CookieError
 from types import SimpleNamespace
+from typing import BinaryIO
 from urllib.parse import quote, urlsplit
 
 import aiohttp
+from aiohttp.client_proto import ResponseHandler
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
@@ -27,12 +29,15 @@ from crawler.config.site import Site
 from crawler.config.urls import origin_of
 from crawler.fetching.addresses import PrivateAddress, PublicResolver, Resolver
 from crawler.fetching.compression import decompress
+from crawler.fetching.heads import ForgivingProtocol
 from crawler.fetching.proxies import as_address, environment_proxy
 from crawler.fetching.results import FetchFailed
 
 LONGEST_HEADER = 2**16
 _LOOK_UPS_AT_ONCE = 200
 _LOOK_UP_BEFORE_PROXY_S = 2
+# Python's own list, and after it the older suites that browsers still offer.
+_CIPHERS = "@SECLEVEL=2:ECDHE+AESGCM:ECDHE+CHACHA20:ECDHE+AES:DHE+AES:kRSA+AESGCM:kRSA+AES:!aNULL:!aDSS:!PSK:!AESCCM"
 
 
 async def _on_sent(_session: aiohttp.ClientSession, context: SimpleNamespace, _params: object) -> None:
@@ -42,8 +47,11 @@ async def _on_sent(_session: aiohttp.ClientSession, context: SimpleNamespace, _p
 def _open_session(resolver: Resolver, cookies: aiohttp.CookieJar, proxy: str | None) -> aiohttp.ClientSession:
     trace = aiohttp.TraceConfig()
     trace.on_request_headers_sent.append(_on_sent)
+    connector = aiohttp.TCPConnector(limit=0, resolver=resolver, ttl_dns_cache=300)
+    protocol: type[ResponseHandler] = ForgivingProtocol
+    connector._factory = partial(protocol, loop=asyncio.get_running_loop())
     session = aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0, resolver=resolver, ttl_dns_cache=300),
+        connector=connector,
         cookie_jar=cookies,
         proxy=proxy,
         trace_configs=[trace],
@@ -96,7 +104,10 @@ def _describe(error: Exception) -> str:
         return f"the certificate of {error.host} is not trusted: {error.certificate_error}"
     if isinstance(error, aiohttp.ClientConnectorDNSError):
         return f"cannot resolve {error.host}"
-    if isinstance(error, aiohttp.ClientConnectorError) and not isinstance(error, aiohttp.ClientSSLError):
+    if isinstance(error, aiohttp.ClientSSLError):
+        cause = getattr(error.os_error, "reason", None) or error.os_error
+        return f"no secure connection to {error.host}:{error.port} can be agreed: {cause}"
+    if isinstance(error, aiohttp.ClientConnectorError):
         proxy = "the proxy " if isinstance(error, aiohttp.ClientProxyConnectionError) else ""
         cause = os.strerror(error.errno) if error.errno else error.os_error
         return f"cannot connect to {proxy}{error.host}:{error.port}: {cause}"
@@ -127,25 +138,30 @@ class Handler(BaseDownloadHandler):
     """Reads `site`, `download_timeout` and `download_maxsize` from a request's meta.
 
     Calls its `on_sent()`, and `on_head(status, headers)` with the headers as text, in the server's order and case.
+    With a `spool`, the body of a 200 goes there as it came, and the site's `timeout` is for each silence.
     """
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._clients: dict[str, _Client] = {}
+        self._clients: dict[tuple[str, bool], _Client] = {}
         self._threads = ThreadPoolExecutor(_LOOK_UPS_AT_ONCE)
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
-        return ssl.create_default_context()
+        context = ssl.create_default_context()
+        context.set_ciphers(_CIPHERS)
+        return context
 
     async def download_request(self, request: Request) -> Response:
         meta = request.meta
         site: Site = meta["site"]
-        timeout = meta["download_timeout"]
+        timeout, spool = meta["download_timeout"], meta.get("spool")
+        silence = site.timeout.total_seconds() if spool else None
         try:
-            if site.name not in self._clients:
-                self._clients[site.name] = _Client(site, self._threads)
-            client, origin = self._clients[site.name], origin_of(request.url)
+            key = site.name, bool(site.cookies)  # a robots.txt on another host is asked for without them
+            if key not in self._clients:
+                self._clients[key] = _Client(site, self._threads)
+            client, origin = self._clients[key], origin_of(request.url)
             session = client.by_origin.get(origin) or await client.open(origin)
             async with session.request(
                 request.method,
@@ -153,12 +169,18 @@ class Handler(BaseDownloadHandler):
                 headers=[(name.decode(), values[-1].decode()) for name, values in request.headers.items()],
                 data=request.body or None,
                 allow_redirects=False,
-                timeout=aiohttp.ClientTimeout(total=timeout),
+                timeout=aiohttp.ClientTimeout(total=timeout, sock_connect=silence, sock_read=silence),
                 trace_request_ctx=meta,
                 ssl=self._tls if origin.startswith("https:") else True,
             ) as response:
                 meta["on_head"](response.status, tuple([_header(*pair) for pair in response.raw_headers]))
-                body = await self._read(response, meta["download_maxsize"], cut=meta["cut_at_maxsize"])
+                limit, cut = meta["download_maxsize"], meta["cut_at_maxsize"]
+                if spool and response.status == 200:
+                    body = await self._spool(response, spool, limit, cut=cut)
+                else:
+                    body = await self._read(response, min(limit, site.max_size) if spool else limit, cut=cut)
+        except aiohttp.ServerTimeoutError:
+            raise FetchFailed("network", f"the server was silent for {silence:.3g} s") from None
         except TimeoutError:
             raise FetchFailed("network", f"no complete answer within {timeout:.3g} s") from None
         except PrivateAddress as error:
@@ -185,6 +207,24 @@ class Handler(BaseDownloadHandler):
         if len(body) > limit and not cut:
             raise _too_large(limit)
         return body
+
+    @staticmethod
+    async def _spool(response: aiohttp.ClientResponse, file: BinaryIO, limit: int, *, cut: bool) -> bytes:
+        if not cut and (response.content_length or 0) > limit:
+            raise _too_large(limit)
+        file.seek(0)
+        file.truncate()
+        async for part in response.content.iter_any():
+            try:
+                file.write(part)
+                file.flush()
+            except OSError as error:
+                raise FetchFailed("refused", f"cannot write a temporary file: {error.strerror}. See TMPDIR") from None
+            if file.tell() > limit:
+                if cut:
+                    break
+                raise _too_large(limit)
+        return b""
 
     async def close(self) -> None:
         for client in self._clients.values():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import BinaryIO, Literal
 
 import ada_url
 
@@ -34,6 +34,12 @@ class Manner:
     follow: bool = True
     is_answer: Callable[[Page], bool] | None = None
     """Tells a board's way of answering from trouble, whatever the status. It causes no retry and no back-off."""
+    max_size: int | None = None
+    """In place of the site's."""
+    cut: bool = False
+    """A larger body is cut there, and not refused."""
+    spool: BinaryIO | None = None
+    """Takes the body of a 200, still compressed, in place of the Page. It may take until the deadline."""
 
 
 USUAL = Manner()

@@ -5,16 +5,21 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from datetime import timedelta
 from functools import cache
+from urllib.parse import urlsplit
 
 from protego import Protego
 from w3lib.encoding import html_to_unicode
 
 from crawler.config import clock
 from crawler.config.site import Site
+from crawler.config.urls import Origins
 from crawler.extraction.records import Page
+from crawler.fetching.addresses import is_public
 from crawler.fetching.gate import LONGEST_PAUSE_S, Hosts
+from crawler.fetching.proxies import as_address
 from crawler.fetching.results import FetchFailed
 
 FRESH_FOR = timedelta(hours=1)
@@ -26,6 +31,7 @@ _LINE = re.compile(
     re.IGNORECASE,
 )
 _NAME = re.compile(r"[\w-]+")
+_ALLOWS_INDEX = re.compile(r"\s*+(?i:allow).*/index\.html\s*+")
 
 
 @cache
@@ -63,19 +69,22 @@ def _lines_for(text: str, token: str) -> list[str]:
 class Rules:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._by_agent: dict[str, tuple[Protego | None, float]] = {}
+        self._by_agent: dict[tuple[str, bool], tuple[Protego | None, float]] = {}
 
-    def _ours(self, site: Site) -> tuple[Protego | None, float]:
-        if site.user_agent not in self._by_agent:
+    def _ours(self, site: Site, *, is_folder: bool = False) -> tuple[Protego | None, float]:
+        key = site.user_agent, is_folder
+        if key not in self._by_agent:
             lines = _lines_for(self._text, _token(site.user_agent))
+            if is_folder:  # Protego takes "Allow: /jobs/index.html" to allow /jobs/ too
+                lines = [line for line in lines if not _ALLOWS_INDEX.fullmatch(line)]
             parsed = Protego.parse("\n".join(["User-agent: *", *lines])) if lines else None
             delay = parsed.crawl_delay("*") if parsed else None
             usable = min(delay, LONGEST_PAUSE_S) if delay and math.isfinite(delay) and delay > 0 else 0
-            self._by_agent[site.user_agent] = parsed, usable
-        return self._by_agent[site.user_agent]
+            self._by_agent[key] = parsed, usable
+        return self._by_agent[key]
 
     def allow(self, site: Site, url: str) -> bool:
-        parsed = self._ours(site)[0]
+        parsed = self._ours(site, is_folder=url.endswith("/"))[0]
         return parsed is None or parsed.can_fetch(url, "*")
 
     def crawl_delay(self, site: Site) -> float:
@@ -94,6 +103,15 @@ def _text(page: Page) -> str:
 def _fresh_for(site: Site, rules: Rules) -> timedelta:
     """Under a very long Crawl-delay, robots.txt itself would take every turn."""
     return min(max(FRESH_FOR, timedelta(seconds=20 * rules.crawl_delay(site))), timedelta(hours=24))
+
+
+def as_visitor(site: Site, url: str) -> Site:
+    """The site as it follows a redirect of robots.txt: to any public host, and there without its credentials."""
+    name = urlsplit(url).hostname or ""
+    is_private = name == "localhost" or (as_address(name) is not None and not is_public(name))
+    if site.origins.allows(url) or (is_private and not site.allow_private):
+        return site
+    return replace(site, origins=Origins.of([url]), headers=(), cookies=())
 
 
 class Robots:

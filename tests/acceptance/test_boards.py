@@ -2,8 +2,8 @@
 
 import gzip
 import json
-from datetime import timedelta
 from base64 import b64decode, b64encode
+from datetime import timedelta
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest

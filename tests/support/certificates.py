@@ -6,7 +6,7 @@ from ipaddress import ip_address
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 _PEM = serialization.Encoding.PEM
 
@@ -39,9 +39,9 @@ class Authority:
             draft = draft.add_extension(extension, True)
         return draft.sign(self._key, hashes.SHA256()).public_bytes(_PEM)
 
-    def issue(self, address="127.0.0.1", days=1):
+    def issue(self, address="127.0.0.1", days=1, with_rsa=False):
         """A server's certificate and key, as PEM."""
-        key = ec.generate_private_key(ec.SECP256R1())
+        key = rsa.generate_private_key(65537, 2048) if with_rsa else ec.generate_private_key(ec.SECP256R1())
         names = x509.SubjectAlternativeName([x509.IPAddress(ip_address(address))])
         plain = key.private_bytes(_PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
         return self._sign("Test server", key, days, names), plain

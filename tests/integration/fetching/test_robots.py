@@ -4,7 +4,7 @@ import pytest
 
 from crawler.config.site import Site
 from crawler.demo.server import Reply
-from crawler.fetching import fetcher
+from crawler.fetching import addresses, fetcher
 from crawler.fetching.robots import MAX_BYTES, Rules
 from tests.support.web import fetch, fetch_all, redirect
 
@@ -24,6 +24,8 @@ def _quick_retries(monkeypatch):
         (ALL + "Disallow: /a\nAllow: /a", "/a", ""),
         (ALL + "Disallow: /*.pdf$\nDisallow: /*?*sort=", "/a.pdf?x /a?b=1", "/a/b.pdf /a?b=1&sort=2"),
         (ALL + "Disallow: /\nAllow: /$", "/ /robots.txt", "/a /?a"),
+        (ALL + "Disallow: /\nAllow: /jobs/index.html", "/jobs/index.html /jobs/index.html?a", "/jobs/ /jobs"),
+        (ALL + "Disallow: /\nAllow: /index.html \nDisallow: /index.html?", "/index.html", "/ /index.html?a"),
         (ALL + "Disallow: /Jobs", "/jobs", "/Jobs"),
         (ALL + "Disallow: /職位\nDisallow: /%7Ea\nDisallow: /b%2Fc", "/b/c", "/%E8%81%B7%E4%BD%8D /~a /b%2fc"),
         (ALL + "Disallow:", "/a", ""),
@@ -101,12 +103,26 @@ def test_five_redirects_are_followed(web):
     assert allowed_paths(web, "/job", "/private") == ["/job"]
 
 
-def test_a_file_that_moved_to_another_host_needs_that_host_allowed(web, make_web):
+def test_a_file_that_moved_to_a_private_address_needs_that_host_allowed(web, make_web):
     other = make_web({"/robots.txt": NO_PRIVATE})
     web.routes["/robots.txt"] = redirect(f"{other.origin}/robots.txt")
     assert f"hosts: [{other.host}]" in str(fetch(web.site(), f"{web.origin}/job"))
     assert other.hits == []
     assert allowed_paths(web, "/job", "/private", hosts=[other.host]) == ["/job"]
+
+
+def test_a_file_that_moved_to_a_public_host_is_read_there_without_credentials(web, make_web, names, monkeypatch):
+    other, names["cdn.example"] = make_web({"/robots.txt": NO_PRIVATE}), None
+    elsewhere = f"http://cdn.example:{other.port}"
+    web.routes["/robots.txt"] = redirect(f"{elsewhere}/robots.txt")
+    assert "private address" in str(fetch(web.site(), f"{web.origin}/job"))
+    assert other.hits == []
+
+    monkeypatch.setattr(addresses, "is_public", lambda _: True)
+    login = {"headers": {"X-Key": "a-secret"}, "cookies": {"id": "a-secret"}}
+    assert allowed_paths(web, "/job", "/private", **login) == ["/job"]
+    assert "a-secret" in str(web.hits[-1].headers) and "a-secret" not in str(other.hits[0].headers)
+    assert fetch(web.site(), f"{elsewhere}/job").kind == "origin"
 
 
 def test_the_first_500_kib_count_and_a_rule_that_the_limit_cuts_does_not(web):
