@@ -11,7 +11,8 @@ from crawler.classifier import Classifier
 from crawler.config.site import Site
 from crawler.cycle.context import StepContext
 from crawler.extraction.records import Entry
-from crawler.lifecycle.transitions import KEPT_FIELDS, Cause
+from crawler.lifecycle.elsewhere import CountryFilter, Refusal
+from crawler.lifecycle.transitions import BY_COUNTRY, KEPT_FIELDS, Cause
 from crawler.storage import ads
 from crawler.storage.ads import Ad, Content, State
 
@@ -30,6 +31,8 @@ class ReplayDiff:
     fields: dict[str, str] = field(default_factory=dict)
     read_at: datetime | None = None
     classified: dict[str, Any] = field(default_factory=dict)
+    refusal: Refusal | None = None
+    """It turns out to be in another country."""
     differences: set[str] = field(default_factory=set)
     """The names of the raw and computed fields that are not as stored. With none, there is nothing to publish."""
 
@@ -38,6 +41,7 @@ class ReplayComparer:
     def __init__(self, context: StepContext, classifier: Classifier) -> None:
         self._context = context
         self._classifier = classifier
+        self._country_filter = CountryFilter(context.region, classifier)
         self._rereader = Rereader(context)
 
     def of(self, ids: list[int]) -> list[ReplayDiff]:
@@ -51,7 +55,7 @@ class ReplayComparer:
 
     def _diff(self, ad: Ad, content: Content | None, stored: Stored) -> ReplayDiff:
         diff, site = ReplayDiff(ad), self._context.sites.get(ad.site_id)
-        if ad.state not in (State.LIVE, State.SET_ASIDE):
+        if ad.state not in (State.LIVE, State.SET_ASIDE) and ad.cause not in BY_COUNTRY:
             return diff
         # An ad that closed, came back and failed to download still has the text of its earlier life.
         if ad.state is State.SET_ASIDE and ad.cause not in (Cause.CLASSIFIER_FAILED, Cause.REJECTED):
@@ -74,9 +78,13 @@ class ReplayComparer:
         except Exception as error:
             log.exception("Cannot classify %s", ad.url)
             return ReplayDiff(ad, problem=Cause.CLASSIFIER_FAILED.describe(str(error)))
+        diff.refusal = self._country_filter.refusal(site, diff.fields)
+        if ad.cause in BY_COUNTRY and (diff.refusal or site is None):
+            return ReplayDiff(ad, problem=diff.problem)
         # The text of `posted` is not published, and "3 hours ago" differs between any two captures.
         old = (content.raw, content.classified) if content and ad.is_live else ({}, {})
         diff.differences = _differing(old[0], diff.fields) - {"posted"} | _differing(old[1], diff.classified)
+        diff.differences |= {"country_code"} if diff.refusal else set()
         return diff
 
     def _classify(self, diff: ReplayDiff, content: Content | None) -> None:

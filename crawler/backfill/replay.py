@@ -11,8 +11,11 @@ from crawler.config import clock
 from crawler.config.errors import describe_faults
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
+from crawler.lifecycle import transitions
+from crawler.lifecycle.elsewhere import note_if_foreign
 from crawler.lifecycle.on_classify import accept, classifier_of
 from crawler.lifecycle.results import record_outlinks
+from crawler.lifecycle.transitions import BY_COUNTRY
 from crawler.storage import backfills, locks
 from crawler.storage.ads import Ad, Content, Event
 from crawler.storage.backfills import Backfill
@@ -84,6 +87,8 @@ def _apply(context: StepContext, changes: Changes, ad: Ad, diff: ReplayDiff, cou
     assert diff.read_at
     counts.add(site, "replay_changed")
     changes.add_event(ad, Event.REPLAYED, ", ".join(sorted(diff.differences)) if ad.is_live else "it reads now")
+    if ad.cause in BY_COUNTRY:
+        transitions.readmit(changes, ad)
     ad.content_hash = fields_hash(diff.fields)
     changes.save_content(Content.of(ad.id, diff.fields, diff.read_at))
     if reread and (reread.was_failed or not ad.is_live):
@@ -91,4 +96,8 @@ def _apply(context: StepContext, changes: Changes, ad: Ad, diff: ReplayDiff, cou
         record_outlinks(changes, context.sites[ad.site_id], ad, reread.found.links)
     if reread and reread.was_failed:
         changes.queue_row(backfills.promote_captures, ad.id)
-    accept(changes, ad, diff.classified)
+    if diff.refusal:
+        diff.refusal.apply(changes, context.sites[ad.site_id], ad, counts)
+    else:
+        note_if_foreign(changes, context.sites.get(ad.site_id), ad, diff.classified)
+        accept(changes, ad, diff.classified)

@@ -35,7 +35,7 @@ class Classifier:
         for stage in STAGES:
             stage(ad, self._readers)
         for name in YIELDING.intersection(ad.fields):
-            if ad.text(name):
+            if ad.text(name) not in ("", ad.fields[name]):
                 del ad.fields[name]
         return Classified(ad.fields, tuple(dict.fromkeys(ad.unmatched)), ad.reasons)
 

@@ -96,30 +96,28 @@ def salary(ad: Draft, readers: Readers) -> None:
         ad.missed("salary", "no figure looks like pay")
 
 
-def dates(ad: Draft, readers: Readers) -> None:
-    for name, computed, read in (
-        ("posted", "posted_at", readers.dates.posted),
-        ("valid_through", "valid_through", readers.dates.closing),
-    ):
-        if not (text := ad.text(name)):
-            continue
-        if reading := read(text, ad.now):
-            ad.found(name, reading[1], **{computed: iso(reading[0])})
-        else:
-            ad.missed(name, "no date is safe")
+def posted(ad: Draft, readers: Readers) -> None:
+    if not (text := ad.text("posted")):
+        return
+    if reading := readers.dates.posted(text, ad.now):
+        ad.found("posted", reading[1], posted_at=iso(reading[0]))
+    else:
+        ad.missed("posted", "no date is safe")
 
 
-def deadline(ad: Draft, readers: Readers) -> None:
-    """A closing date from prose, or from `deadline`, where extraction leaves the dates that it finds in prose."""
-    if "valid_through" in ad.fields:
-        ad.fields["valid_through_source"] = "field"
+def valid_through(ad: Draft, readers: Readers) -> None:
+    """Extraction sets `valid_through_source` for a date that it found by itself. Any other value is the site's own."""
+    stated, source = ad.text("valid_through"), ad.text("valid_through_source")
+    text = stated or (not source and prose.deadline_in(ad.description))
+    if not text:
         return
-    if ad.text("valid_through_source"):  # the site's own field, so a guess could not be marked as one
-        return
-    text = ad.text("deadline") or prose.deadline_in(ad.description)
+    guessed = not stated or source == FROM_PROSE
     # With no year, a day that has just passed would be read as next year's.
-    if text and (reading := readers.dates.closing(text, ad.now, grace=_LATELY)):
-        ad.found("deadline", reading[1], valid_through=iso(reading[0]), valid_through_source=FROM_PROSE)
+    if reading := readers.dates.closing(text, ad.now, grace=_LATELY if guessed else timedelta(0)):
+        source = FROM_PROSE if guessed else "field"
+        ad.found("valid_through", reading[1], valid_through=iso(reading[0]), valid_through_source=source)
+    elif stated:
+        ad.missed("valid_through", "no date is safe")
 
 
 def user_codes(ad: Draft, readers: Readers) -> None:
@@ -178,8 +176,8 @@ STAGES: tuple[Callable[[Draft, Readers], None], ...] = (
     workplace_type,
     category,
     salary,  # after location, whose country settles the currency
-    dates,
-    deadline,
+    posted,
+    valid_through,
     user_codes,
     employment_type,  # after user_codes, whose employment_type_code it prefers
     requirements,  # after user_codes: a value that a user's table has read is no miss

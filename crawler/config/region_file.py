@@ -11,7 +11,7 @@ from crawler.config.countries import countries
 from crawler.config.errors import Problem
 from crawler.config.reader import Key, Reader
 from crawler.config.region import Region
-from crawler.config.scalars import Shaped, Whole, duration
+from crawler.config.scalars import Choice, Shaped, Whole, duration
 from crawler.config.yamlfile import Node, read_yaml
 
 REGION_KEYS = {
@@ -36,6 +36,7 @@ SHARED_KEYS = {
     "sweep": Key(duration, "How often the whole list is read again."),
     "unlisted": Key(scalars.duration_or_never, "Closes an ad that complete sweeps have missed for this long."),
     "max_age": Key(scalars.duration_or_never, "Closes an ad with no page that no list has shown for this long."),
+    "elsewhere": Key(Choice(lambda: ("keep", "drop")), "drop: ads that are only in other countries stay out."),
     "timeout": Key(duration, "The longest that one request may take."),
     "max_size": Key(scalars.size, "The largest response, after decompression."),
     "user_agent": Key(Shaped(r"[ -~]{1,1000}", "one line of ASCII text"), "The User-Agent header."),
@@ -52,11 +53,13 @@ def read_settings(folder: Path, variables: Mapping[str, str]) -> tuple[Region, d
     own.setdefault("name", folder.name)
     if known := countries().get(own.get("country", "")):
         own.setdefault("timezone", ZoneInfo(known.timezone))
+        shared["country"] = own["country"]
     elif "country" in own:
         unknown = f'no country has the code "{own["country"]}", so the region gets no places, currency or time zone.'
         reader.warn(entries["country"], f"{unknown} Use an ISO 3166 code, such as SG.")
     _warn_of_odd_times(reader, entries, Region(folder.name, folder, **own))
     warn_of_no_timeout(reader, entries, shared)
+    warn_of_no_country(reader, entries, shared)
     if file is None and (strays := sorted(folder.glob("[Rr][Ee][Gg][Ii][Oo][Nn]*.*"))):
         reader.problems.append(Problem(strays[0], 1, 'this file is not read. Name it "region.yaml".'))
     return Region(folder.name, folder, **own, problems=reader.finish()), shared
@@ -65,6 +68,11 @@ def read_settings(folder: Path, variables: Mapping[str, str]) -> tuple[Region, d
 def warn_of_no_timeout(reader: Reader, entries: Mapping[str, Node], values: Mapping[str, Any]) -> None:
     if values.get("timeout") == timedelta(0):
         reader.warn(entries["timeout"], "a timeout of 0 leaves a request no time. Try 30s.")
+
+
+def warn_of_no_country(reader: Reader, entries: Mapping[str, Node], values: Mapping[str, Any]) -> None:
+    if "elsewhere" in entries and values.get("elsewhere") == "drop" and "country" not in values:
+        reader.warn(entries["elsewhere"], "region.yaml names no country, so no ad is elsewhere. Add `country` there.")
 
 
 def _warn_of_odd_times(reader: Reader, entries: Mapping[str, Node], region: Region) -> None:

@@ -119,6 +119,11 @@ class Site:
     sweep: timedelta = timedelta(hours=2)
     unlisted: timedelta | None = None
     max_age: timedelta | None = None
+    elsewhere: Literal["keep", "drop"] = "keep"
+    country: str | None = None
+    """Its region's."""
+    shared: bool = False
+    """It is defined in regions/_shared, and gives this region only the ads that are known to be in its country."""
     timeout: timedelta = timedelta(seconds=30)
     max_size: int = 10 * 2**20
     user_agent: str = "freshcrawl/0.1 (job ad crawler)"
@@ -140,6 +145,11 @@ class Site:
     def is_link_crawl(self) -> bool:
         """Otherwise it is a board, whose lists lead to its ads."""
         return self.frontpage is None
+
+    @property
+    def only_in(self) -> str | None:
+        """The country outside which its ads are kept out."""
+        return self.country if self.shared or self.elsewhere == "drop" else None
 
     @property
     def has_detail_pages(self) -> bool:

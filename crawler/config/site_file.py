@@ -10,7 +10,7 @@ from crawler.config import blocks, scalars, starts
 from crawler.config.errors import Problem
 from crawler.config.preset import with_preset
 from crawler.config.reader import Key, Reader, mapping, proper_name
-from crawler.config.region_file import SHARED_KEYS, warn_of_no_timeout
+from crawler.config.region_file import SHARED_KEYS, warn_of_no_country, warn_of_no_timeout
 from crawler.config.request import Request
 from crawler.config.scalars import Shaped, Whole
 from crawler.config.secrets import Secrets
@@ -92,6 +92,7 @@ def read_site(name: str, file: Path | None, root: Node, around: RegionDefaults) 
             reader.finish()  # every {name} would be reported too
     values = reader.values(entries, SITE_KEYS)
     warn_of_no_timeout(reader, entries, values)
+    warn_of_no_country(reader, entries, {**around.defaults, **values})
     requests = _starts(reader, root, entries, values, optional=name == SEEDS)
     for key, read in (("frontpage", blocks.frontpage), ("linkpage", blocks.linkpage)):
         if key in entries:

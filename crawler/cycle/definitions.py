@@ -151,6 +151,7 @@ def definition_digest(site: Site) -> str:
         [sorted(site.origins.exact), sorted(site.origins.domains), site.urls.fingerprint, site.urls.broken],
         [site.is_link_crawl, not site.has_detail_pages, site.depth, site.enabled, site.priority, site.connections],
         [site.delay.total_seconds(), site.recheck.total_seconds(), site.max_size, site.allow_private],
+        *([[site.only_in, site.shared]] if site.only_in else []),
     )
     return f"{digest(as_json(facts).encode()):x}"
 

@@ -11,6 +11,7 @@ from crawler.config.fields import FROM_PROSE
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.lifecycle import transitions
+from crawler.lifecycle.elsewhere import CountryFilter, note_if_foreign
 from crawler.lifecycle.transitions import MAX_FAILURES, Cause
 from crawler.storage import ads, backfills, sites
 from crawler.storage.ads import Ad, Content
@@ -39,12 +40,15 @@ def classify_pending(context: StepContext, counts: Counts) -> None:
             contents = ads.contents(changes.tx, ids)
             for ad in changes.ads.load(contents):
                 if ad.is_open:
-                    _classify(changes, classifier(), context.site_names[ad.site_id], ad, contents[ad.id], counts)
+                    _classify(context, changes, classifier(), ad, contents[ad.id], counts)
 
     ads.drain(context.db, context.code, "classify", classify_chunk)
 
 
-def _classify(changes: Changes, classifier: "Classifier", site: str, ad: Ad, content: Content, counts: Counts) -> None:
+def _classify(
+    context: StepContext, changes: Changes, classifier: "Classifier", ad: Ad, content: Content, counts: Counts
+) -> None:
+    site, definition = context.site_names[ad.site_id], context.sites.get(ad.site_id)
     try:
         result = classifier.classify(content.raw, content.read_at)
     except Exception as error:
@@ -58,6 +62,12 @@ def _classify(changes: Changes, classifier: "Classifier", site: str, ad: Ad, con
         elif ad.sent_revision != ad.revision:  # its batch passed it over while it waited here
             transitions.send_on(changes, ad)
         return
+    if definition and (refusal := CountryFilter(context.region, classifier).refusal(definition, content.fields)):
+        refusal.apply(changes, definition, ad, counts)
+        if refusal.cause is Cause.NO_COUNTRY and (place := content.fields.get("location")):
+            changes.queue_row(sites.count_unmatched, sites.Unmatched(ad.site_id, "location", place, changes.now))
+        return
+    note_if_foreign(changes, definition, ad, result.fields)
     first_date = {"posted_at": content.classified["posted_at"]} if "posted_at" in content.classified else {}
     accept(changes, ad, result.fields | first_date)
     counts.add(site, "classified")

@@ -15,7 +15,7 @@ from crawler.lifecycle.results import (
     note_trouble,
     record_outlinks,
 )
-from crawler.lifecycle.transitions import KEPT_FIELDS, MAX_FAILURES, Cause
+from crawler.lifecycle.transitions import BY_COUNTRY, KEPT_FIELDS, MAX_FAILURES, Cause
 from crawler.sources.verdicts import FetchResult
 from crawler.storage import ads, downloads, layouts, removals, sites
 from crawler.storage.ads import Ad, Event, State
@@ -143,7 +143,7 @@ class AdUpdater:
         changes, site = self._changes, result.item.site
         count_fields(self._counts, site, found.fields)
         changed = fields_hash(found.fields) != ad.content_hash
-        if changed or (not ad.is_live and ad.cause != Cause.VALID_THROUGH and not ad.backfill_id):
+        if changed or (not ad.is_live and ad.cause not in (Cause.VALID_THROUGH, *BY_COUNTRY) and not ad.backfill_id):
             if ad.state is not State.NEW:
                 event = Event.EDITED if ad.is_live else Event.REOPENED if ad.is_closed else Event.RECOVERED
                 changes.add_event(ad, event, f"HTTP {result.status}")

@@ -11,8 +11,9 @@ from crawler.config.urls import filter_reason
 from crawler.cycle.counts import Counts
 from crawler.extraction.ads import read_ad
 from crawler.lifecycle import schedule, transitions
+from crawler.lifecycle.elsewhere import CountryFilter
 from crawler.lifecycle.results import count_fields, note
-from crawler.lifecycle.transitions import KEPT_FIELDS, Cause
+from crawler.lifecycle.transitions import BY_COUNTRY, KEPT_FIELDS, Cause
 from crawler.sources.source import KeyedEntry
 from crawler.storage import ads, backfills, lists
 from crawler.storage.ads import Ad, Event, State
@@ -49,12 +50,12 @@ class ScanResult:
     state: Mapping[str, Any]
 
 
-def record_scans(changes: Changes, results: list[ScanResult], counts: Counts) -> None:
+def record_scans(country_filter: CountryFilter, changes: Changes, results: list[ScanResult], counts: Counts) -> None:
     entries = [found.listed for result in results for found in result.found]
     changes.load_keys(entry.key for entry in entries)
     changes.load_keys(entry.url_key for entry in entries if not changes.by_key(entry.key))
     for result in results:
-        recorder = _PageRecorder(changes, result, counts)
+        recorder = _PageRecorder(changes, result, counts, country_filter)
         for found in result.found:
             recorder.record(found)
         for role, pointers in result.pointers.items():
@@ -63,7 +64,8 @@ def record_scans(changes: Changes, results: list[ScanResult], counts: Counts) ->
 
 
 class _PageRecorder:
-    def __init__(self, changes: Changes, result: ScanResult, counts: Counts) -> None:
+    def __init__(self, changes: Changes, result: ScanResult, counts: Counts, country_filter: CountryFilter) -> None:
+        self._country_filter = country_filter
         self._changes = changes
         self._result = result
         self._site = result.site
@@ -112,6 +114,8 @@ class _PageRecorder:
         if rule := site.urls.rejects(ad.url):
             filtered = transitions.withdraw(changes, ad, Cause.URL_FILTER, filter_reason(rule))
             self._counts.add(site.name, "filtered", filtered)
+        elif refusal := self._country_filter.refusal(site, ad.listed, listed=True):
+            refusal.apply(changes, site, ad, self._counts)
         elif not site.has_detail_pages:
             self._read_entry(ad)
         elif not site.origins.allows(ad.request_url):
@@ -171,7 +175,7 @@ class _PageRecorder:
         elif not site.has_detail_pages or ad.entry_id is None:
             if changed or came_back:
                 self._take_entry(ad, listed)
-            if came_back or (changed and not site.has_detail_pages):
+            if came_back or (changed and (not site.has_detail_pages or ad.cause in BY_COUNTRY)):
                 self._admit(ad, Priority.NEW)
         elif came_back or ((changed or ad.is_closed) and schedule.may_hurry(site, ad, at, changed=changed)):
             self._take_entry(ad, listed)

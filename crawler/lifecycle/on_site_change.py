@@ -5,8 +5,8 @@ from crawler.config.site import Site
 from crawler.config.urls import filter_reason
 from crawler.cycle.context import StepContext
 from crawler.cycle.definitions import definition_digest
-from crawler.lifecycle import schedule, transitions
-from crawler.lifecycle.transitions import Cause
+from crawler.lifecycle import elsewhere, schedule, transitions
+from crawler.lifecycle.transitions import BY_COUNTRY, Cause
 from crawler.storage import ads, sites, sweeps
 from crawler.storage.ads import Ad, State
 from crawler.storage.changes import Changes
@@ -38,6 +38,7 @@ def _apply(context: StepContext, site: Site, row: SiteRow) -> None:
             sweeps.forget_cut_lengths(tx, row.id)
     if not site.urls.broken:
         _reconsider_ads(context, site, row.id, rekey=row.url_rules != site.urls.fingerprint)
+    elsewhere.judge_again(context, site, row.id)
     url_rules = row.url_rules if site.urls.broken else site.urls.fingerprint
     with context.db.writing(context.code) as tx:
         sites.mark_applied(tx, row.id, definition_digest(site), url_rules)
@@ -51,7 +52,8 @@ def _reconsider_ads(context: StepContext, site: Site, site_id: int, *, rekey: bo
             if rekey:
                 _apply_url_rules(changes, site, chunk)
             for ad in chunk:
-                if ad.state in _KEPT_OUT and not ad.backfill_id and not site.urls.rejects(ad.url):
+                kept_out = ad.state in _KEPT_OUT and ad.cause not in BY_COUNTRY
+                if kept_out and not ad.backfill_id and not site.urls.rejects(ad.url):
                     _readmit(changes, site, ad)
 
 

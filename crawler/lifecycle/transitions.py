@@ -83,6 +83,8 @@ class Cause(StrEnum):
         "outside_window",
         Rule(State.FILTERED, _CLASSIFIABLE, "a backfill found it, and it was not posted in that backfill's window"),
     )
+    ELSEWHERE = "elsewhere", Rule(State.FILTERED, _ANY, "it is in another country: {}")
+    NO_COUNTRY = "no_country", Rule(State.FILTERED, _ANY, "its board is shared, and its country is not known: {}")
 
     DOWNLOAD_FAILED = "download_failed", Rule(State.SET_ASIDE, _NOT_LIVE)
     UNREADABLE = "unreadable", Rule(State.SET_ASIDE, _NOT_LIVE)
@@ -93,6 +95,8 @@ class Cause(StrEnum):
     def describe(self, evidence: str = "") -> str:
         return self.rule.wording.format(evidence)
 
+
+BY_COUNTRY = (Cause.ELSEWHERE, Cause.NO_COUNTRY)
 
 _EVENTS = {
     State.CLOSED: Event.CLOSED,
@@ -140,9 +144,13 @@ def store_fields(
     changes.enqueue("classify", ad)
 
 
-def classify_again(changes: Changes, ad: Ad) -> None:
-    """For an ad that was kept out, and has its fields."""
+def readmit(changes: Changes, ad: Ad) -> None:
+    """For an ad that was kept out, and has its fields. The caller classifies it."""
     _open(changes, ad, Cause.READMITTED, State.NEW)
+
+
+def classify_again(changes: Changes, ad: Ad) -> None:
+    readmit(changes, ad)
     changes.enqueue("classify", ad)
 
 

@@ -12,6 +12,7 @@ from crawler.config.urls import host_of
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.cycle.recorder import Recorder
+from crawler.lifecycle.elsewhere import CountryFilter
 from crawler.lifecycle.on_list import record_scans
 from crawler.scans.scanner import Scanner
 from crawler.scans.windows import Window, open_windows
@@ -41,7 +42,7 @@ def own_boards(context: StepContext) -> dict[int, Site]:
 
 async def scan_lists(context: StepContext, fetcher: "Fetcher") -> Counts:
     counts, boards = Counts(), own_boards(context)
-    recorder = Recorder(context, "frontpage", record_scans)
+    recorder = Recorder(context, "frontpage", partial(record_scans, CountryFilter(context.region)))
     starts = {(key, request_key(site, start)): start for key, site in boards.items() for start in site.starts}
     by_host = defaultdict(list)
     for row in lists.of_sites(context.db, boards):

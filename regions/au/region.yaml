@@ -1,7 +1,7 @@
 # ../hk/region.yaml explains each key.
 name: Australia
 country: AU
-timezone: Australia/Sydney
+elsewhere: drop
 unlisted: 3d
 max_age: 60d
 

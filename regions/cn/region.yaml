@@ -1,7 +1,7 @@
 # ../hk/region.yaml explains each key.
 name: China
 country: CN
-timezone: Asia/Shanghai
+elsewhere: drop
 unlisted: 3d
 max_age: 60d
 

@@ -1,8 +1,8 @@
 # A region is a folder. Its name, hk, names its DAG (crawl_hk) and its Solr alias (jobs_hk).
 # Every key has a default. Durations look like 500ms, 30s, 10m, 3h or 1d.
 name: Hong Kong
-country: HK            # picks the built-in tables, the currency and the date order
-timezone: Asia/Hong_Kong
+country: HK            # picks the places, the time zone, the currency and the date order
+elsewhere: drop        # keeps out ads that are only in other countries (default keep)
 freshness: 3h          # the target: a new ad is searchable within this time
 unlisted: 3d           # closes an ad that has left its list, though its page still answers (default never)
 max_age: 60d           # closes an ad of a feed that has not shown it for so long (default never)

@@ -45,7 +45,7 @@ WITH waiting AS (
 found AS (
     SELECT w.id, min(a.id) AS first_id, max(a.id) AS last_id, count(*) AS ads
     FROM (SELECT id, site_id, first_seen FROM ads
-          WHERE site_id = ANY(%(site_ids)s::integer[]) AND state IN ('live', 'set_aside')
+          WHERE site_id = ANY(%(site_ids)s::integer[]) AND (state IN ('live', 'set_aside') OR (cause IN ('elsewhere', 'no_country') AND content_hash IS NOT NULL))
             AND first_seen >= (SELECT min(starts) FROM waiting) AND first_seen < (SELECT max(ends) FROM waiting)
           OFFSET 0) a
     JOIN waiting w ON a.first_seen >= w.starts AND a.first_seen < w.ends AND a.site_id = coalesce(w.site_id, a.site_id)
@@ -57,7 +57,7 @@ FROM waiting w LEFT JOIN found f ON f.id = w.id WHERE b.id = w.id;
 -- next_ads --
 SELECT id FROM ads
 WHERE id > %(after)s AND id <= coalesce(%(last)s::bigint, 9223372036854775807)
-  AND site_id = ANY(%(site_ids)s::integer[]) AND state IN ('live', 'set_aside')
+  AND site_id = ANY(%(site_ids)s::integer[]) AND (state IN ('live', 'set_aside') OR (cause IN ('elsewhere', 'no_country') AND content_hash IS NOT NULL))
   AND first_seen >= %(starts)s AND first_seen < %(ends)s
 ORDER BY id LIMIT %(limit)s;
 

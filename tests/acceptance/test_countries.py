@@ -36,3 +36,64 @@ def test_documents_say_where_ads_are_and_a_date_in_prose_closes_none(project, bo
     region.run_cycle(after=timedelta(days=4))
     assert region.searchable_urls() == {ad.url for ad in (austin, late, pinned, own)}
     assert stated.url in documents
+
+
+def findings(project, code):
+    (report,) = (one for one in project.json("freshness")["regions"] if one["region"] == code)
+    return {found["kind"]: found["message"] for site in report["sites"] for found in site["findings"]}
+
+
+def test_foreign_ads_are_reported_then_dropped_and_let_back_in(project, board, region):
+    foreign = {ad.url for place in ("London", "Austin, TX", "Remote (US)") for ad in board.post(location=place)}
+    ours = [board.post(location=place)[0] for place in ("Sha Tin", "London or Hong Kong", "Remote", None)]
+    region.run_cycle()
+    assert region.searchable_urls() == board.live_urls()
+    assert "3 of its latest 7 live ads are in other countries than HK" in findings(project, "hk")["elsewhere"]
+
+    region.configure(elsewhere="drop")
+    (late,) = board.post(location="Tokyo")
+    assert region.run_cycle()["classify"]["elsewhere"] == 1
+    assert region.searchable_urls() == board.live_urls() - foreign - {late.url}
+    assert findings(project, "hk") == {}
+    assert '"Tokyo" is in JP, not in HK, and `elsewhere` is `drop`' in " ".join(
+        project.cli("why", late.url).stdout.split()
+    )
+
+    board.edit(ours[0], location="Paris, France")
+    board.validators = False
+    region.configure(connections=1)
+    region.run_cycle(after=timedelta(days=2))
+    assert region.searchable_urls() == {ad.url for ad in ours[1:]}
+    assert board.requested("detail").count(late.path) == 1
+
+    region.configure(elsewhere="keep")
+    region.run_cycle()
+    assert region.searchable_urls() == board.live_urls()
+
+
+def test_an_ad_that_the_list_shows_abroad_is_not_downloaded_until_it_moves(project, make_board):
+    board, region = make_board(style="gbk"), project.region("cn", country="CN")
+    definition = board.definition(frontpage={"fields": {"location": ".t3"}}, elsewhere="drop")
+    region.add_site("jobs", definition)
+    here, moving, abroad = (board.post(location=place)[0] for place in ("上海", "新加坡", "London"))
+    assert region.run_cycle()["frontpage"]["elsewhere"] == 2
+    assert (region.searchable_urls(), board.requested("detail")) == ({here.url}, [here.path])
+
+    board.edit(moving, location="深圳")
+    region.run_cycle()
+    assert (region.searchable_urls(), board.requested("detail")) == ({here.url, moving.url}, [here.path, moving.path])
+
+    region.add_site("jobs", definition | {"elsewhere": "keep"})
+    region.run_cycle()
+    assert abroad.url in region.searchable_urls()
+
+
+def test_a_closing_date_that_extraction_found_by_itself_closes_no_ad(board, region):
+    region.add_site("jobs", board.definition(linkpage=None))
+    (ad,) = board.post()
+    day = (clock.now() - timedelta(days=3)).strftime("%d %B %Y")
+    facts = f"<dl><dt>Closing date</dt><dd>{day}</dd></dl>"
+    text = "".join(f"<p>{line}</p>" for line in ad.fields["description"].splitlines())
+    board.route(ad.path, f"<main><h1>{ad.title}</h1>{facts}<div>{text}</div></main>")
+    region.run_cycle()
+    assert region.documents()[ad.url]["valid_through_source"] == "text"

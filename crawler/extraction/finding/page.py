@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from crawler.config.fields import FROM_PROSE
 from crawler.config.site import Layout
 from crawler.extraction import notices, signs
 from crawler.extraction.document import Document
@@ -31,6 +32,8 @@ class Found:
         for name, value, source in found:
             if name in self.wanted and name not in self.fields and (text := clean_field(name, value)):
                 self.fields[name], self.sources[name] = text, source
+                if name == "valid_through":  # no selector or JobPosting states it, so it must close no ad
+                    self.fields["valid_through_source"], self.sources["valid_through_source"] = FROM_PROSE, source
 
     def add_description(self, text: str, markup: str, base: str, source: str) -> None:
         if "description" in self.wanted and "description" not in self.fields:

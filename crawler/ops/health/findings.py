@@ -9,6 +9,7 @@ from itertools import starmap
 from crawler.config.site import Site
 from crawler.ops.health import trends
 from crawler.ops.health.closing import closing_troubles
+from crawler.ops.health.countries import country_troubles
 from crawler.ops.phrases import counted, one_line, span
 from crawler.storage import freshness
 from crawler.storage.db import Database
@@ -64,6 +65,7 @@ class SiteDiagnoser:
         for note in freshness.notes(db, now - timedelta(hours=24)):
             self._notes[note.site_id].append(note)
         self._held = freshness.held(db, COUNT_UP_TO)
+        self._countries = country_troubles(db, site_ids)
         self.closing = freshness.closing(db, now)
         self.extractions = freshness.extractions(db, site_ids, now)
         self._fetches = freshness.fetches(db, self._notes, now)
@@ -88,6 +90,7 @@ class SiteDiagnoser:
             found.append(self._unexplained(row))
         stalled = bool(found or of_region)
         found += (*self._wave(row), *self._drops(row, site), *self._noted(row, site))
+        found += starmap(finding, self._countries[row.site_id])
         if closing := self.closing.get(row.site_id):
             found += starmap(finding, closing_troubles(closing, site, row.target_s, stalled=stalled))
         return tuple(found)

@@ -50,7 +50,7 @@ def test_the_title_and_the_whole_text_are_found_and_nothing_else(body, listed):
         ),
         (
             "<p>Job type: Casual | Closing date: 3 March 2027</p>",
-            {"employment_type": "Casual", "valid_through": "3 March 2027"},
+            {"employment_type": "Casual", "valid_through": "3 March 2027", "valid_through_source": "text"},
         ),
         ("<p><b>Employer</b> Tern Ltd<br>Posted on 2026-12-01</p>", {"company": "Tern Ltd", "posted": "2026-12-01"}),
         (
