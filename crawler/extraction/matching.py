@@ -74,4 +74,5 @@ def compile_xpath(path: str) -> Any:
 
     functions: dict[str, Callable[..., Any]] = {"test": _test, "match": _match, "replace": _replace}
     extensions: Any = {(_EXSLT, name): function for name, function in functions.items()}
-    return etree.XPath(path, namespaces={"re": _EXSLT}, extensions=extensions, regexp=False, smart_strings=False)
+    namespaces = {"re": _EXSLT, "set": "http://exslt.org/sets"}
+    return etree.XPath(path, namespaces=namespaces, extensions=extensions, regexp=False, smart_strings=False)

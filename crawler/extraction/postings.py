@@ -22,6 +22,7 @@ _STRING_VALUE = re.compile(r'(":\s*+")(.*?)((?<!\\)"\s*+(?=,\s*+"[^"]{1,60}"\s*+
 _LOOSE_IN_STRING = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|["\\]')
 _POINT = re.compile(r"-?\d\d?(?:\.\d+)?,-?(?:1[0-7]\d|\d\d?)(?:\.\d+)?", re.ASCII)
 _MAX_VALUES = 50
+_REFERRING = ("hiringOrganization", "jobLocation", "baseSalary", "applicantLocationRequirements")
 
 
 def find_postings(document: Document) -> tuple[list[Posting], list[Posting]]:
@@ -30,15 +31,50 @@ def find_postings(document: Document) -> tuple[list[Posting], list[Posting]]:
     listed: list[Posting] = []
     if document.is_json:
         _collect(document.data, own, listed)
+        own = _with_references(own, document.data) if any(map(_has_reference, own)) else own
     elif document.is_html:
         for script in document.tags("script"):
             source = script.text() if "ld+json" in script.attrs.sget("type").lower() else ""
             if "jobposting" in source.lower():
                 for value in _values(source):
                     _collect(value, own, listed)
+        if any(map(_has_reference, own)):
+            scripts = (one.text() for one in document.tags("script") if "ld+json" in one.attrs.sget("type").lower())
+            own = _with_references(own, [value for source in scripts for value in _values(source)])
         if not any(posting.get("title") and posting.get("description") for posting in own):
             own += map(_microdata, document.html.css('[itemtype*="JobPosting" i]'))
     return own, listed
+
+
+def _has_reference(posting: Posting) -> bool:
+    things = [one for key in _REFERRING for one in _each(posting.get(key))]
+    return any(_is_reference(one) for one in things + _part(things, "address", "logo"))
+
+
+def _is_reference(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("@id"), str) and value.keys() <= {"@id", "@type"}
+
+
+def _with_references(postings: list[Posting], graph: Any) -> list[Posting]:
+    """In a graph, a posting may name its employer and its place by `@id` alone."""
+    nodes: dict[str, Posting] = {}
+    pending = [graph]
+    for value in pending:
+        if isinstance(value, dict) and isinstance(value.get("@id"), str):
+            nodes[value["@id"]] = nodes.get(value["@id"], {}) | value
+        pending += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+
+    def resolved(value: Any, keys: tuple[str, ...]) -> Any:
+        things = (nodes.get(one["@id"], one) if _is_reference(one) else one for one in _each(value)[:_MAX_VALUES])
+        return [
+            one | {key: resolved(one[key], ()) for key in keys if key in one} if isinstance(one, dict) else one
+            for one in things
+        ]
+
+    return [
+        posting | {key: resolved(posting[key], ("address", "logo", "geo")) for key in _REFERRING if key in posting}
+        for posting in postings[:_MAX_VALUES]
+    ] + postings[_MAX_VALUES:]
 
 
 def choose(
@@ -74,7 +110,7 @@ def posting_fields(posting: Posting, known: Container[str] = (), base: str = "")
     """The raw fields that a posting gives, apart from those already `known`. Its links start from `base`."""
     found = {name: clean_field(name, read(posting)) for name, read in _READERS.items() if name not in known}
     if found.get("description") and "description_html" not in known:
-        parts = (as_markup(plain_text(part), is_html=True) for part in _each(posting.get("description")))
+        parts = (as_markup(_unescaped_twice(part), is_html=True) for part in _each(posting.get("description")))
         markup = safe_html("".join(f"<div>{part}</div>" for part in parts), base)
         found |= beyond_text(markup, found["description"])
     for name, stated in _addresses(posting).items():
@@ -185,8 +221,13 @@ def _title(posting: Posting) -> str:
     return _text(posting.get("title")) or _text(posting.get("name"))
 
 
+def _unescaped_twice(value: Any) -> str:
+    text = plain_text(value)
+    return unescape(unescape(text)) if "&amp;lt;br" in text or "&amp;lt;/p" in text else text
+
+
 def _description(posting: Posting) -> str:
-    texts = (flatten(plain_text(part)) for part in _each(posting.get("description")))
+    texts = (flatten(_unescaped_twice(part)) for part in _each(posting.get("description")))
     return "\n".join(text for text in texts if text.strip().casefold() not in _PLACEHOLDERS)
 
 
@@ -203,7 +244,11 @@ def _place(place: Any) -> str:
 
 def _location(posting: Posting) -> str:
     places = _all([_place(place) for place in _each(posting.get("jobLocation"))], "; ")
-    return places or ("Remote" if _text(posting.get("jobLocationType")).upper() == "TELECOMMUTE" else "")
+    if "TELECOMMUTE" not in _all(_each(posting.get("jobLocationType"))).upper():
+        return places
+    areas = filter(None, (_text(area) or _place(area) for area in _each(posting.get("applicantLocationRequirements"))))
+    remote = [f"Remote ({area})" for area in areas] or ["Remote"] * ("remote" not in places.lower())
+    return _all([places, *remote], "; ")
 
 
 def _point(posting: Posting) -> str:

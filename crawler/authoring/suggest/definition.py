@@ -4,28 +4,38 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import parse_qsl, urlsplit
 
 from crawler.authoring.suggest import words
-from crawler.authoring.suggest.adlinks import find_ad_links
-from crawler.authoring.suggest.data import data_fields, find_data_list
+from crawler.authoring.suggest.addresses import formats_to_try
+from crawler.authoring.suggest.adlinks import AdLinks, find_ad_links
+from crawler.authoring.suggest.data import DataList, data_fields, find_data_list
 from crawler.authoring.suggest.fields import detail_fields, row_fields
+from crawler.authoring.suggest.inline import InlineList, find_inline_list
+from crawler.authoring.suggest.naming import literal_url as literal_url
+from crawler.authoring.suggest.naming import text_of
 from crawler.authoring.suggest.presets import preset_among
 from crawler.authoring.suggest.rows import choose_selectors, find_next
+from crawler.authoring.suggest.words import share
 from crawler.config.errors import FreshcrawlError
 from crawler.config.fields import STANDARD
 from crawler.config.regions import site_from_mapping
 from crawler.config.request import Request
-from crawler.config.site import Site
+from crawler.config.site import Frontpage, Learned, Site
 from crawler.extraction import signs, sitemaps
 from crawler.extraction.ads import read_ad
 from crawler.extraction.document import Document
+from crawler.extraction.finding.words import plain
 from crawler.extraction.limits import Unreadable, cause
 from crawler.extraction.lists import read_list
+from crawler.extraction.notices import no_vacancies_notice
 from crawler.extraction.records import Cursor, Entry, Page
 
 Get = Callable[[Request], Page]
+
+Links = Literal["real", "own", "page", "unknown"]
+"""Each ad has its address; the page is the only ad; the ads are all on the page; or their addresses were not found."""
 
 DETAIL_PAGES = 3
 _SITEMAPS = 5
@@ -33,6 +43,11 @@ _SITEMAPS = 5
 _SURE = 8.0
 _DOUBTFUL = 5.0
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+)")
+_URL_LINES = re.compile(r"\s*+(?:https?://\S++\s*+)++")
+_NO_ADDRESSES = (
+    "The data holds ids and no addresses, so each link leads only to the list. Set the `format` of link to the address "
+    "of an ad; then remove `linkpage: false` to read the ads' own pages."
+)
 _JOB_FOLDER = re.compile(
     r"/[a-z_-]*(?:job|vacanc|position|career|opening|posting|stelle|emploi)[a-z_-]*[/-](?=.)", re.I
 )
@@ -45,6 +60,7 @@ class Suggestion:
     ads: tuple[Entry, ...] = ()
     notes: list[str] = field(default_factory=list)
     """What a person should check."""
+    links: Links = "real"
 
 
 def load(definition: dict[str, Any]) -> Site:
@@ -94,83 +110,134 @@ def stated_address(page: Page) -> str | None:
     return next(filter(None, (document.resolve(str(url)) for url in stated if str(url).startswith("http"))), None)
 
 
-def literal_url(url: str) -> str:
-    """In `start`, braces would name a variable."""
-    return url.replace("{", "%7B").replace("}", "%7D")
-
-
 def _for_list(document: Document, get: Get | None) -> Suggestion:
-    notes: list[str] = []
-    if document.is_xml and document.xml.tag in ("urlset", "sitemapindex"):
+    is_text = document.first_tag is None and _URL_LINES.fullmatch(document.text)
+    if is_text or (document.is_xml and document.xml.tag in ("urlset", "sitemapindex")):
         return _for_sitemap(document, get)
     is_json_feed = (
         document.is_json and isinstance(document.data, dict) and "jsonfeed" in str(document.data.get("version"))
     )
     if is_json_feed or (document.is_xml and document.xml.tag in ("rss", "feed", "RDF")):
-        frontpage: dict[str, Any] | None = {"kind": "feed"}
-    elif document.is_xml:
-        frontpage = _xml_list(document)
-    else:
-        frontpage = _html_or_data_list(document, notes)
-    if frontpage is None:
+        return _tried(document, {"kind": "feed"})
+    found = _for_rows(document, get)
+    if found is None:
         return _without_rows(document)
+    preset = preset_among((entry.link for entry in found.ads), at_least=max(len(found.ads), 1))
+    # An API that answered where it was asked is not swapped for the vendor's.
+    if preset and (document.is_html or get is None):
+        return Suggestion(preset, found.ads)
+    if "next" not in found.site["frontpage"] and found.links not in ("own", "page"):
+        found.notes.append("No next page was found. If the list has more, add `next` to frontpage.")
+    return found
+
+
+def _tried(document: Document, frontpage: dict[str, Any], *notes: str, links: Links = "real") -> Suggestion:
     definition = {"start": literal_url(document.page.url), "frontpage": frontpage}
     site = load(definition)
     listed = read_list(site, Cursor(site.starts[0]), document.page)
     if listed.outcome not in ("ok", "empty"):
         raise Unreadable(listed.problem)
-    preset = preset_among((entry.link for entry in listed.entries), at_least=max(len(listed.entries), 1))
-    # An API that answered where it was asked is not swapped for the vendor's.
-    if preset and (document.is_html or get is None):
-        return Suggestion(preset, listed.entries)
-    if "next" not in frontpage and "kind" not in frontpage:
-        notes.append("No next page was found. If the list has more, add `next` to frontpage.")
-    return Suggestion(definition, listed.entries, notes)
+    return Suggestion(definition, listed.entries, list(notes), links)
 
 
-def _html_or_data_list(document: Document, notes: list[str]) -> dict[str, Any] | None:
+def _for_rows(document: Document, get: Get | None) -> Suggestion | None:
     links = find_ad_links(document) if document.is_html else None
-    data = find_data_list(document) if links is None or links.score < _SURE else None
+    if links and links.score >= _SURE:
+        return _for_links(document, links)
+    named = share(words.ROLE, (text_of(row)[:150] for row in links.rows)) if links else 0
+    if document.is_html and named < 0.5 and no_vacancies_notice(document) and (not links or links.score < _DOUBTFUL):
+        links = None
+    data = find_data_list(document)
     if data and (links is None or data.score - 3 * data.guessed_link > links.score):
-        if data.guessed_link:
-            notes.append("The data holds ids and no addresses. Set the `format` of link to the address of an ad.")
-        following = find_next(document, 0) if document.is_html else None
-        return data.frontpage | ({"next": following} if following else {})
-    if links is None:
+        return _for_data(document, data, get)
+    if not document.is_html or (links is None and _embedded(document)):
         return None
-    if links.score < _DOUBTFUL:
-        notes.append("Little on the page marks these links as jobs. Check them with `preview`.")
+    inline = find_inline_list(document)
+    leads_to_ads = links and named >= 0.5 and not all(words.APPLY.search(link.text) for link in links.links)
+    if inline and inline.count > 1 and (links is None or (links.score < _DOUBTFUL and not leads_to_ads)):
+        return _for_inline(document, inline)
+    if (not leads_to_ads or (links and len(links.links) > 1)) and (single := _for_single_ad(document, links)):
+        is_vague = single.site["frontpage"]["items"] == "body"
+        return _for_inline(document, inline) if is_vague and inline and inline.count == 1 else single
+    if links is None:
+        return _for_inline(document, inline) if inline else None
+    return _for_links(document, links)
+
+
+def _for_links(document: Document, links: AdLinks) -> Suggestion:
+    doubts = ["Little on the page marks these links as jobs. Check them with `preview`."] * (links.score < _DOUBTFUL)
     items, link = choose_selectors(document, links)
     rows = [row for row in document.html.css(items) if row.css_first(link)]
-    following = find_next(document, len(rows))
     fields = row_fields(document, rows, link) if rows else {}
-    return {"items": items, "link": link} | ({"next": following} if following else {}) | {"fields": fields}
+    return _tried(document, {"items": items, "link": link} | _next(document, len(rows)) | {"fields": fields}, *doubts)
 
 
-def _xml_list(document: Document) -> dict[str, Any] | None:
-    """An XML export, in which each ad is an element with its fields as children."""
-    records = document.xml.xpath("//*[*[starts-with(normalize-space(text()), 'http')]][count(*) > 1]")
-    if not records:
+def _next(document: Document, rows: int) -> dict[str, Any]:
+    following = find_next(document, rows) if document.is_html else None
+    return {"next": following} if following else {}
+
+
+def _for_data(document: Document, data: DataList, get: Get | None) -> Suggestion:
+    frontpage = data.frontpage | _next(document, 0)
+    if not data.guessed_link:
+        return _tried(document, frontpage)
+    for form in formats_to_try(document) if get else ():
+        tried = _tried(document, frontpage | {"link": frontpage["link"] | {"format": form}})
+        if all(_is_its_page(load(tried.site), ad, get) for ad in tried.ads[:2]):
+            return tried
+    return _tried(document, frontpage, _NO_ADDRESSES, links="unknown")
+
+
+def _is_its_page(site: Site, ad: Entry, get: Get | None) -> bool:
+    """The page has to name the job by itself: a site may answer every address with its list."""
+    page = _fetch(get, ad.link, [])
+    bare = replace(site, frontpage=Frontpage(), learned=Learned())
+    title = ad.fields.get("title", "")
+    read = read_ad(bare, page, {"title": title}) if page else None
+    return bool(read and "description" in read.fields and plain(read.fields["title"]) == plain(title))
+
+
+def _for_inline(document: Document, inline: InlineList) -> Suggestion:
+    if inline.has_links:
+        return _tried(document, inline.frontpage | _next(document, inline.count))
+    bare = ["The rows have no link and no text. If they open by a script, try the API that it calls."]
+    return _tried(document, inline.frontpage, *bare * ("description" not in inline.frontpage["fields"]), links="page")
+
+
+def _for_single_ad(document: Document, links: AdLinks | None) -> Suggestion | None:
+    """The page is one ad. It is its own list, so that the ad closes when its title goes."""
+    ad = read_ad(load({"start": literal_url(document.page.url), "frontpage": {"items": "a"}}), document.page, {})
+    title = ad.fields.get("title", "")
+    if not ad.stands_alone or (links and not words.ROLE.search(title) and ad.sources["title"] != "JobPosting"):
         return None
-    tag = Counter(record.tag for record in records).most_common(1)[0][0]
-    rows = [{child.tag: child.text for child in record} for record in records if record.tag == tag][:50]
-    addresses = [name for name, text in rows[0].items() if str(text).strip().startswith("http")]
-    fields = {
-        name: "./" + str(rule["select"] if isinstance(rule, dict) else rule)[5:].strip('"')
-        for name, rule in data_fields(rows).items()
-    }
-    link = min(addresses, key=lambda name: bool(re.search("logo|image|company|apply", name, re.I)))
-    return {"items": f"//{tag}", "link": f"./{link}", "fields": fields} if "title" in fields else None
+    if links and any(plain(title) in plain(link.text) and not words.APPLY.search(link.text) for link in links.links):
+        return None
+    link = {"const": literal_url(document.page.url.partition("#")[0])}
+    heading = detail_fields([document], [title], ["title"]).get("title")
+    if heading and [text_of(node) for node in document.html.css(heading)] == [title]:
+        frontpage = {"items": heading, "id": "./self::*", "link": link, "fields": {"title": "./self::*"}}
+    else:
+        frontpage = {"items": "body", "link": link}
+    found = _tried(
+        document, frontpage, "The page is a single ad. If the site has a list of its jobs, give that instead."
+    )
+    return replace(found, ads=tuple(replace(entry, fields={"title": title}) for entry in found.ads), links="own")
+
+
+def _embedded(document: Document) -> dict[str, str] | None:
+    tags = document.html.css("iframe[src], script[src], a[href]")
+    return preset_among(document.resolve(tag.attrs.sget("src") or tag.attrs.sget("href")) or "" for tag in tags)
 
 
 def _without_rows(document: Document) -> Suggestion:
     if not document.is_html:
         raise Unreadable("the reply holds no list of ads that can be recognised")
-    tags = document.html.css("iframe[src], script[src], a[href]")
-    if preset := preset_among(document.resolve(tag.attrs.sget("src") or tag.attrs.sget("href")) or "" for tag in tags):
+    if preset := _embedded(document):
         return Suggestion(preset, notes=["The page shows or links to this board. Run `preview` to see its ads."])
     if wall := signs.find_wall(document):
         raise Unreadable(wall[1])
+    if said := no_vacancies_notice(document):
+        raise Unreadable(f'the page has no ads to learn from: it says "{said}"')
     feed = document.html.css_first('link[rel=alternate][type*="rss"], link[rel=alternate][type*="atom"]')
     address = document.resolve(feed.attrs.sget("href")) if feed else None
     way_out = f"try its feed, {address}" if address else "give the page that lists the jobs, or the API that it calls"
@@ -222,7 +289,9 @@ def _add_url_rules(found: Suggestion) -> None:
 
 def _add_linkpage(found: Suggestion, get: Get | None) -> None:
     """Selectors for what neither the ads' JobPosting nor the list gives."""
-    if found.ads and all(len(ad.fields.get("description", "")) > 400 for ad in found.ads):
+    if found.links == "own":
+        return
+    if found.links != "real" or (found.ads and all(len(ad.fields.get("description", "")) > 400 for ad in found.ads)):
         found.site["linkpage"] = False
         found.site.pop("hosts", None)
         return
@@ -231,9 +300,7 @@ def _add_linkpage(found: Suggestion, get: Get | None) -> None:
     seen = [(ad, page) for ad in ads if (page := _fetch(get, ad.link, found.notes))]
     seen = [(ad, page) for ad, page in seen if read_ad(site, page, ad.fields).outcome not in ("blocked", "login")]
     if not seen:
-        if not all("title" in ad.fields for ad in found.ads) or not found.ads:
-            found.site["linkpage"] = {"fields": {"title": "h1"}}
-        found.notes.append("No ad's page was seen. Unless those carry a JobPosting, add linkpage.fields.description.")
+        found.notes.append("No ad's page was seen. Check with `preview` that their descriptions are found.")
         return
     documents = [Document(page) for _, page in seen]
     posted = [read_ad(site, page, {}).fields for _, page in seen]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC, timedelta
 from itertools import islice
 from statistics import mean
 
@@ -11,11 +12,15 @@ from selectolax.lexbor import LexborNode
 from crawler.authoring.suggest import words
 from crawler.authoring.suggest.naming import ancestors, label, names, selectors, text_of
 from crawler.authoring.suggest.words import share
+from crawler.classifier.dates import DateReader
+from crawler.config import clock
 from crawler.extraction.document import Document
+from crawler.extraction.finding.facts import is_place
+from crawler.extraction.finding.words import DATE
 from crawler.extraction.selectors import Scope, select
 from crawler.extraction.text import line
 
-_FACTS = ("company", "location", "salary", "posted", "employment_type", "category")
+_FACTS = ("company", "location", "salary", "valid_through", "posted", "employment_type", "category")
 _LONGEST_FACT = 120
 _MAX_ELEMENTS = 3_000
 _DESCRIPTION = re.compile(r"description|job[-_]?(?:desc|body|text|ad(?!v))|\bdesc\b", re.I)
@@ -32,6 +37,7 @@ class Column:
     """The element's own name, or its label."""
     values: list[str]
     coverage: float
+    is_heading: bool = False
 
 
 def row_fields(document: Document, rows: Sequence[LexborNode], link: str) -> dict[str, str]:
@@ -50,9 +56,10 @@ def row_fields(document: Document, rows: Sequence[LexborNode], link: str) -> dic
     if all(whole) and any(value.endswith(("...", "…")) for value in title.values):
         fields["title"] += "::attr(title)"
     fields |= _facts([column for column in columns if column.values != title.values], _FACTS)
-    dates = [_first(document, row, fields.get("posted", "time")) for row in rows]
-    if "posted" in fields and all(node is not None and node.attrs.sget("datetime") for node in dates):
-        fields["posted"] += "::attr(datetime)"
+    for name in fields.keys() & {"posted", "valid_through"}:
+        dates = [_first(document, row, fields[name]) for row in rows]
+        if all(node is not None and node.attrs.sget("datetime") for node in dates):
+            fields[name] += "::attr(datetime)"
     return fields
 
 
@@ -90,7 +97,9 @@ def _same(found: LexborNode | None, node: LexborNode) -> bool:
 def _column(selector: str, called: str, places: Sequence[tuple[Document, LexborNode | None]]) -> Column:
     texts = (next(filter(None, map(text_of, select(selector, Scope(*place)))), "") for place in places)
     values = [text for text in texts if text]
-    return Column(selector, called, values, len(values) / len(places))
+    first = _first(*places[0], selector)
+    is_heading = first is not None and first.tag in ("h1", "h2", "h3", "h4", "h5")
+    return Column(selector, called, values, len(values) / len(places), is_heading)
 
 
 def _called(selector: str) -> str:
@@ -103,12 +112,34 @@ def _hint(node: LexborNode) -> str:
     """What the page calls a value other than by its class: a column's heading, a label, or where it links to."""
     if node.tag == "a" and re.search(r"/(?:compan(?:y|ies)|employers?)/", node.attrs.sget("href")):
         return "company"
+    if _is_closing_date(node):
+        return "closing"
     before = node.prev
     while before is not None and not before.is_element_node:
         before = before.prev
     if before is not None and re.search(r"^dt|label|sr-only", label(before)) and len(said := text_of(before)) < 20:
         return said
     return _column_heading(node)
+
+
+def _is_closing_date(node: LexborNode) -> bool:
+    """By the words just before it, or by being in the future."""
+    text = text_of(node)
+    date = DATE.search(text)
+    if date is None or len(text) > 60:
+        return False
+    around = text_of(node.parent) if node.parent else text
+    before = around[: around.find(text) + date.start()][-25:]
+    if re.search(rf"(?:{words.FIELD_NAMES['valid_through'].pattern})\D*\d{{0,2}}\D{{0,3}}$", before, re.I | re.X):
+        return not words.FIELD_NAMES["posted"].search(re.sub("(?i)date|time|日期", "", before[-12:]))
+    return _is_ahead(text)
+
+
+def _is_ahead(text: str) -> bool:
+    """However its day and month are read."""
+    now = clock.now()
+    readings = [DateReader(UTC, order).closing(text, now) for order in ("dmy", "mdy")]
+    return bool(re.search(r"20\d\d", text)) and all(one and one[0] > now + timedelta(days=3) for one in readings)
 
 
 def _column_heading(node: LexborNode) -> str:
@@ -141,6 +172,8 @@ def _title_score(column: Column, columns: Sequence[Column]) -> float:
         - 1.5 * holds_a_fact
         - 4 * share(words.ACTION, column.values)
         - 2 * max(share(pattern, column.values) for name, pattern in words.FIELD_VALUES.items() if name != "location")
+        - 1.5 * mean(map(is_place, column.values))
+        + 0.7 * column.is_heading
         - length / 100
     )
 
@@ -151,7 +184,7 @@ def _facts(columns: Sequence[Column], wanted: Sequence[str], by_name_only: bool 
     for name in wanted:
         scored = []
         for column in columns:
-            if column.coverage < 0.2 or column.values in taken or words.NOT_A_FIELD.search(column.called):
+            if column.coverage < 0.2 or column.values in taken or words.is_no_field(name, column.called):
                 continue
             length = mean(map(len, column.values))
             named = bool(words.FIELD_NAMES[name].search(column.called))
@@ -159,6 +192,8 @@ def _facts(columns: Sequence[Column], wanted: Sequence[str], by_name_only: bool 
             is_label = share(words.FIELD_NAMES[name], column.values) == 1 and len(set(column.values)) == 1
             is_label = is_label and len(column.values[0]) < 12
             plausible = named or (looks >= 0.5 and length < 40 and column.coverage >= 0.5 and not by_name_only)
+            if name == "valid_through":
+                plausible = named and looks >= 0.5
             if plausible and length <= _LONGEST_FACT and not is_label:
                 scored.append((1.5 * named + looks + 2 * column.coverage - length / 60, column))
         if scored:

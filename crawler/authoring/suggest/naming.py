@@ -105,3 +105,8 @@ def _position(node: LexborNode) -> int:
         position += before.is_element_node
         before = before.prev
     return position
+
+
+def literal_url(url: str) -> str:
+    """In a definition, braces would name a variable."""
+    return url.replace("{", "%7B").replace("}", "%7D")

@@ -3,19 +3,14 @@
 import re
 from collections.abc import Iterable
 
+from crawler.extraction.finding import words as ad_words
+
 
 def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.I | re.X)
 
 
-ROLE = _words(
-    r"""\b(?:engineer|developer|manager|analyst|assistant|officer|specialist|director|coordinator|consultant|designer
-    |intern|technician|nurse|driver|teacher|accountant|clerk|executive|associate|administrator|supervisor|operator
-    |lead|head\ of|scientist|architect|representative|advis[eo]r|chef|cook|worker|trainee|senior|junior|agent|welder
-    |mechanic|electrician|cashier|receptionist|cleaner|professor|lecturer|therapist|programmer|writer|editor)\b
-    |\(m/[wf]|\bh/f\b|[师師员員]|经理|經理|助理|主管|总监|總監|顾问|顧問|实习|實習|开发|開發|会计|會計|司机|司機|主任
-    |エンジニア"""
-)
+ROLE = ad_words.ROLE
 JOB_URL = _words(
     r"""job|vacanc|position|career|opening|posting|requisition|opportunit|/roles?/|stelle|emploi|offre|empleo|vaga
     |vacature|zhiwei|recruit|detail|/ads?/|/j/|/o/"""
@@ -53,8 +48,13 @@ FIELD_NAMES = {
     ),
     "location": _words(r"location|(?<![a-z])(?:city|area|place|region)|workarea|addr|gzdd|地[点點区區址]|城市"),
     "salary": _words(r"salary|(?<![a-z])(?:pay|wage|money)(?![a-z])|compensation|remuneration|zwyx|薪|待遇"),
+    "valid_through": _words(
+        r"clos(?:e|es|ing)|expir|deadline|valid[-_\ ]?(?:through|until|to)|apply[-_\ ]?(?:by|before)|截止|有效期"
+        r"|(?<![a-z])(?:due|end)(?:[-_\ ]?date|s?$)"
+    ),
     "posted": _words(
-        r"posted|publish|(?:list(?:ed|ing)|issue|appear|released?)[-_]?date|created"
+        r"posted|post[-_]?date|posting[-_]?(?:date|start)|publish|(?:list(?:ed|ing)|issue|appear|released?)[-_]?date"
+        r"|created"
         r"|(?<![a-z])(?:date|time)(?![a-z])|日期|[发發][布佈]"
     ),
     "employment_type": _words(r"(?:employment|job|work|contract)[-_\ ]?type|commitment|工作性[质質]"),
@@ -66,9 +66,9 @@ LABEL = _words(
     |(?:date\ )?posted(?:\ on)?|date|published|(?:employment|job|work|contract)\ type|公司(?:名[称稱])?|[雇僱]主|城市
     |(?:工作)?地[点點区區]|薪[金资資酬水]|月薪|待遇|[发發][布佈](?:日期|[时時][间間])|工作性[质質])\ ?[:：]?"""
 )
-NOT_A_FIELD = _words(
-    r"logo|icon|image|rating|review|size|industry|label|tag-?list|clos|expir|deadline|website|badge|button"
-)
+NOT_A_FIELD = _words(r"logo|icon|image|rating|review|size|industry|label|tag-?list|website|badge|button")
+
+STATUS = _words(r"^(?:published|open|active|live|closed|draft)$")
 
 # By what the value looks like.
 FIELD_VALUES = {
@@ -85,6 +85,12 @@ FIELD_VALUES = {
         |\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,?\ \d"""
     ),
 }
+FIELD_VALUES["valid_through"] = FIELD_VALUES["posted"]
+
+
+def is_no_field(name: str, called: str) -> bool:
+    """Whether what is called so cannot be that field. Above all, a closing date is no posting date."""
+    return bool(NOT_A_FIELD.search(called) or (name != "valid_through" and FIELD_NAMES["valid_through"].search(called)))
 
 
 def share(pattern: re.Pattern[str], texts: Iterable[str]) -> float:

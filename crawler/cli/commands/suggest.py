@@ -29,15 +29,16 @@ def command(
         found = _from_board(_address(source))
     else:
         found = _from_file(Path(source), url and _address(url))
-    ads = {ad.link: ad.fields.get("title") for ad in found.ads}
+    ads = list({ad.id or ad.link: (ad.link, ad.fields.get("title")) for ad in found.ads}.values())
     notes = [" ".join("".join(filter(str.isprintable, note)).split()) for note in dict.fromkeys(found.notes)]
     if as_json:
-        listed = [{"url": link, "title": title} for link, title in ads.items()]
-        print(json.dumps({"site": found.site, "ads": listed, "notes": notes}, ensure_ascii=False, indent=2))
+        listed = [{"url": link, "title": title} for link, title in ads]
+        report = {"site": found.site, "ads": listed, "links": found.links, "notes": notes}
+        print(json.dumps(report, ensure_ascii=False, indent=2))
         return
     print("".join(f"# {note}\n" for note in notes), end="")
     print(yaml.safe_dump(found.site, allow_unicode=True, sort_keys=False, width=1000), end="")
-    examples = "".join(f"\n  {title or link}" for link, title in list(ads.items())[:3])
+    examples = "".join(f"\n  {title or link}" for link, title in ads[:3])
     print(f"Ads found: {len(ads)}{examples}", file=sys.stderr)
     print(
         "Save this as regions/REGION/crawl/website.NAME.yaml; then `freshcrawl preview REGION NAME`.", file=sys.stderr

@@ -1,0 +1,249 @@
+"""Finds ads that have no link of their own: whole ads on one page, and rows that open by a script."""
+
+import math
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from cssselect import HTMLTranslator
+from selectolax.lexbor import LexborNode
+
+from crawler.authoring.suggest import words
+from crawler.authoring.suggest.fields import row_fields
+from crawler.authoring.suggest.naming import literal_url, names, selectors, text_of
+from crawler.authoring.suggest.words import share
+from crawler.extraction.document import Document
+from crawler.extraction.finding import facts
+from crawler.extraction.finding import words as ad_words
+from crawler.extraction.finding.outline import Block, Box, Outline, outline_of
+from crawler.extraction.finding.titles import could_be_title
+from crawler.extraction.selectors import Scope, select
+
+_HIRING = re.compile(
+    r"career|\bjobs?\b|vacanc|openings?\b|positions?\b|hiring|join (?:us|our|the)|work (?:with|for) us|recruit"
+    r"|employment"
+    r"|open roles|stellen|karriere|emploi|empleo|招聘|招募|[职職][位缺]|[诚誠]聘|加入我|採用|채용",
+    re.I,
+)
+_PERSON = re.compile(r"\b(?:he|she|his|her|joined)\b", re.I)
+_CLICK = r"""(?:location(?:\.href)?\s*=|(?:open|assign)\()\s*['"]([^'"]+)['"]"""
+_OPEN_CALL = re.compile(r"application|general|spontaneous|talent", re.I)
+_WHOLE_AD = 150
+
+
+@dataclass(frozen=True)
+class InlineList:
+    frontpage: dict[str, Any]
+    has_links: bool
+    count: int
+    score: float
+
+
+@dataclass(frozen=True)
+class _Ad:
+    title: Block
+    row: Box
+    """The largest element that holds no other title of its group."""
+    blocks: list[Block]
+    """What is said about it."""
+
+
+def find_inline_list(document: Document) -> InlineList | None:
+    page = outline_of(document.html)
+    headings = " ".join(
+        block.text for block in page.blocks if block.zone in ("main", "side") and block.size < 80 and not block.linked
+    )
+    if not _HIRING.search(f"{document.title} {document.page.url.split('/', 3)[-1]} {headings}"):
+        return None
+    groups = defaultdict(list)
+    for block in page.blocks:
+        is_shown = block.zone in ("main", "hidden") or _line_of(block).tag in ("button", "header") or block.heading > 1
+        if is_shown and block.zone not in ("chrome", "jobs") and not block.linked and 2 < block.size < 120:
+            groups[_dress(block)].append(block)
+    judged = [(_score(ads), ads) for group in groups.values() if (ads := _ads(page, group))]
+    for score, ads in sorted(judged, key=lambda pair: -pair[0])[:3]:
+        if score > 0 and (frontpage := _frontpage(document, ads)):
+            return InlineList(frontpage, "const" not in frontpage["link"], len(ads), score)
+    return None
+
+
+def _line_of(block: Block) -> Box:
+    """The outermost element that holds this block alone."""
+    box = block.box
+    while box.parent and box.parent.end - box.parent.start == 1:
+        box = box.parent
+    return box
+
+
+def _dress(block: Block) -> tuple[Any, ...]:
+    path, box = [], block.box
+    while box.parent:
+        path.append(box.tag)
+        box = box.parent
+    place = block.at - block.box.parent.start if block.box.tag == "td" and block.box.parent else 0
+    own = [tag for tag in path if tag not in ("span", "b", "strong", "u", "font", "em")]
+    return (*own, block.bold and not block.heading, place, *names(block.box.node)[:1])
+
+
+def _ads(page: Outline, group: list[Block]) -> list[_Ad]:
+    """The members that are job titles. The others are the page's own headings, or those within an ad."""
+    bounds = [block for block in group if not _is_within_an_ad(block)]
+    titles = [
+        block for block in bounds if could_be_title(block.text) and not block.text.endswith(("?", ".", "。", "!"))
+    ]
+    if share(words.ROLE, (block.text for block in titles)) < 0.4 or len(titles) > 500:
+        return []
+    places = [block.at for block in bounds]
+    ads = []
+    for title in titles:
+        row = _line_of(title)
+        while (
+            (above := row.parent) and above.tag != "body" and sum(above.start <= at < above.end for at in places) == 1
+        ):
+            if len(places) == 1 and row.end - row.start > 1:
+                break
+            row = above
+        limit = row.end if row.end - row.start > 1 else row.parent.end if row.parent else row.end
+        end = min([limit, *(at for at in places if at > title.at)])
+        ad = _Ad(title, row, [block for block in page.blocks[row.start : end] if block is not title])
+        if words.ROLE.search(title.text) or _OPEN_CALL.search(title.text) or _evidence(ad) > 1:
+            ads.append(ad)
+    is_marked = bool(ads) and (ads[0].title.heading or ads[0].title.bold or ads[0].row.end - ads[0].row.start > 1)
+    return ads if is_marked else []
+
+
+def _is_within_an_ad(block: Block) -> bool:
+    label = re.split("[:：]", block.text)[0]
+    is_section = block.section and not words.ROLE.search(block.text)
+    return bool(is_section or (ad_words.label_of(label) not in (None, "title")) or block.text.endswith((":", "：")))
+
+
+def _evidence(ad: _Ad) -> int:
+    """A page about the staff has job titles too."""
+    text = " ".join(block.text for block in ad.blocks)
+    parts = [part for block in ad.blocks[:8] for part in (block.text, *block.parts)]
+    if len(_PERSON.findall(text)) > 1 and not any(block.section for block in ad.blocks):
+        return 0
+    return (
+        min(ad_words.ad_topics(text), 4)
+        + any(map(facts.is_place, parts))
+        + any(ad_words.WORK_TYPE.fullmatch(part) or words.APPLY.search(part) for part in parts)
+        + any(block.section for block in ad.blocks)
+        + bool(_link_rule(ad.row.node))
+    )
+
+
+def _score(ads: list[_Ad]) -> float:
+    evidence = sum(map(_evidence, ads)) / len(ads)
+    named = share(words.ROLE, (ad.title.text for ad in ads))
+    if evidence < (3 if len(ads) == 1 else 0.8):
+        return 0
+    whole = sum(len(ad.blocks) for ad in ads) / len(ads)
+    return (
+        math.sqrt(len(ads)) + min(evidence, 4) / 2 + 2 * named + 0.5 * bool(ads[0].title.heading) + min(whole, 50) / 100
+    )
+
+
+def _link_rule(row: LexborNode) -> Any:
+    """An address in an attribute of the row, or of something in it."""
+    for node in list(row.traverse())[:40]:
+        for name, value in node.attributes.items() if node.is_element_node else ():
+            if re.fullmatch(r"data-[\w-]*(?:href|url|link)", name) and re.match(
+                r"https?://|/|\?|[\w-]+[/.]", value or ""
+            ):
+                return f"[{name}]::attr({name})"
+            if name == "onclick" and re.search(_CLICK, value or ""):
+                return {"select": "[onclick]::attr(onclick)", "re": _CLICK}
+    return None
+
+
+def _frontpage(document: Document, ads: list[_Ad]) -> dict[str, Any] | None:
+    is_flat = sum(ad.row.end - ad.row.start == 1 for ad in ads) > len(ads) / 2
+    rows = [(_line_of(ad.title) if is_flat else ad.row).node for ad in ads]
+    like = _like(document, rows, is_flat)
+    if like is None:
+        return None
+    others = [node for node in select(like, Scope(document)) if node.mem_id not in {row.mem_id for row in rows}]
+    if (items := _without(like, others, rows)) is None:
+        return None
+    link = {"const": literal_url(document.page.url.partition("#")[0])}
+    if is_flat:
+        fields: dict[str, Any] = {"title": "./self::*"}
+        within = [node for node in others if ad_words.SECTION.fullmatch(text_of(node)) or text_of(node)[-1:] in ":："]
+        last_step = like if like.startswith("/") else re.split(r"[ >]+(?![^\[]*\])", like)[-1]
+        stop = _as_xpath(_without(last_step, within, rows) or last_step).removeprefix("//")
+        description = f"(set:leading(following-sibling::*, following-sibling::{stop}[1]))"
+    else:
+        title = _within(document, [(ad.row.node, _title_node(ad.title)) for ad in ads])
+        if title is None:
+            return None
+        fields = row_fields(document, rows, title) | {"title": title}
+        description = _within(document, [(ad.row.node, _text_node(ad)) for ad in ads]) or "./self::*"
+        if (rule := _link_rule(rows[0])) and _differ(rows, rule):
+            return {"items": items, "link": rule, "fields": fields}
+    if sum(sum(block.size for block in ad.blocks) >= _WHOLE_AD for ad in ads) >= len(ads) / 2:
+        # One job with no text must not stop the others.
+        fields["description"] = [description, fields["title"]]
+    identity = {"select": [fields["title"], fields["location"]], "join": " "} if "location" in fields else None
+    return {"items": items, "id": identity or fields["title"], "link": link, "fields": fields}
+
+
+def _differ(rows: list[LexborNode], rule: Any) -> bool:
+    holder, _, attribute = (rule if isinstance(rule, str) else rule["select"]).partition("::attr(")
+    found = [node.attrs.sget(attribute[:-1]) for row in rows if (node := row.css_first(holder))]
+    return len(set(found)) == len(rows)
+
+
+def _title_node(title: Block) -> LexborNode:
+    """A heading may hold a badge or a toggle beside the title."""
+    box = title.box
+    while box.parent and box.parent.end - box.parent.start == 1 and box.last_part - box.first_part < len(title.parts):
+        if words.ROLE.search(title.parts[0]) and box is title.box and box.tag in ("span", "div", "strong", "b"):
+            break
+        box = box.parent
+    return box.node
+
+
+def _text_node(ad: _Ad) -> LexborNode:
+    """The child of the row that holds nearly all that is said."""
+    size = len(text_of(ad.row.node)) - len(ad.title.text)
+    return next((node for node in ad.row.node.iter() if len(text_of(node)) >= 0.9 * size > 0), ad.row.node)
+
+
+def _within(document: Document, pairs: list[tuple[LexborNode, LexborNode]]) -> str | None:
+    """A selector whose first match in each row is the given element."""
+    row, node = pairs[0]
+    for selector in selectors(node, row) if node.mem_id != row.mem_id else ():
+        found = ((select(selector, Scope(document, row))[:1], node) for row, node in pairs)
+        if all(first and first[0].mem_id == node.mem_id for first, node in found):
+            return selector
+    return None
+
+
+def _like(document: Document, rows: list[LexborNode], is_flat: bool) -> str | None:
+    """The selector that matches all the rows and the fewest other elements, and that will match new rows too."""
+    wanted, tag = {row.mem_id for row in rows}, rows[0].tag
+    if is_flat and tag in ("p", "div") and rows[0].css_first("b, strong"):
+        options = [
+            f"//{tag}[normalize-space()][normalize-space() = normalize-space(descendant::*[self::b or self::strong])]"
+        ]
+    else:
+        options = [way for way in selectors(rows[0]) if ":nth" not in way and not way.startswith(f"{tag}#")]
+        inside = rows[0].css_first("h2, h3, h4, h5, td")
+        options += [f"{way}:has({inside.tag})" for way in options if inside and not is_flat]
+    found = [({node.mem_id for node in select(way, Scope(document))}, way) for way in options]
+    return min(((len(ids), at, way) for at, (ids, way) in enumerate(found) if wanted <= ids), default=(0, 0, None))[2]
+
+
+def _as_xpath(selector: str) -> str:
+    return selector if selector.startswith("/") else HTMLTranslator().css_to_xpath(selector, prefix="//")
+
+
+def _without(selector: str, others: list[LexborNode], rows: list[LexborNode]) -> str | None:
+    """Less the elements that are no ads, which are told by how they start."""
+    openings = dict.fromkeys(re.split(r"""["{}$\xa0\n]""", node.text().strip())[0][:30].strip() for node in others)
+    tests = [f'[not(starts-with(normalize-space(), "{" ".join(opening.split())}"))]' for opening in openings if opening]
+    if len(tests) > 12 or any(text_of(row).startswith(opening) for row in rows for opening in openings if opening):
+        return None
+    return _as_xpath(selector) + "".join(tests) if tests else selector
