@@ -11,6 +11,7 @@ from crawler.config.region import Region
 from crawler.config.seeds import Seed, read_seeds, seed_files, with_variables
 from crawler.config.site import Site
 from crawler.config.site_file import SEEDS
+from crawler.config.synonyms import check_synonyms
 from crawler.config.urls import MAX_URL_LENGTH, UrlRules
 from crawler.config.yamlfile import read_yaml
 from crawler.extraction.hooks import load_hook
@@ -25,6 +26,7 @@ def region_problems(region: Region, variables: Mapping[str, str]) -> Iterator[Pr
     for site in region.sites.values():
         yield from _site_problems(region, site)
     yield from check_tables(region)
+    yield from check_synonyms(region.folder / "conf")
     if (region.folder / "urls").exists():
         for file in seed_files(region.folder / "urls"):
             yield from _seed_list_problems(file, region.sites[SEEDS].urls, variables)

@@ -73,11 +73,15 @@ def load_gazetteer(country: str | None, user: UserTable | None = None) -> Gazett
     return places
 
 
-def _add_builtin(places: Gazetteer, names: dict[str, str], parents: dict[str, str], country: str) -> None:
+def generated_rows(country: str) -> list[list[str]]:
+    """Code, parent, name, weight, keys and point."""
     with zipfile.ZipFile(DATA / "generated" / "places.zip") as archive:
-        lines = archive.read(f"{country}.tsv").decode().splitlines()
-    for line in lines:
-        code, parents[code], names[code], places.weights[code], filed, places.points[code] = line.split("\t")
+        return [line.split("\t") for line in archive.read(f"{country}.tsv").decode().splitlines()]
+
+
+def _add_builtin(places: Gazetteer, names: dict[str, str], parents: dict[str, str], country: str) -> None:
+    for row in generated_rows(country):
+        code, parents[code], names[code], places.weights[code], filed, places.points[code] = row
         if filed:
             places.add(code, filed.split("|"))
     # Canberra has a suburb called City.

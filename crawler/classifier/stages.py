@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from crawler.classifier import prose, terms, workplace
 from crawler.classifier.categories import isco_tree
+from crawler.classifier.companies import company_code
 from crawler.classifier.countries import pay_habits
 from crawler.classifier.draft import Draft
 from crawler.classifier.placing import read_point
@@ -130,6 +131,13 @@ def user_codes(ad: Draft, readers: Readers) -> None:
             ad.missed(name)
 
 
+def company(ad: Draft, readers: Readers) -> None:
+    if "company_code" in ad.fields:
+        ad.fields["company_name"] = readers.tables["company"].tree.names[str(ad.fields["company_code"])]
+    elif code := company_code(ad.text("company")):
+        ad.fields["company_code"] = code
+
+
 def employment_type(ad: Draft, readers: Readers) -> None:
     text = ad.text("employment_type")
     table = readers.tables.get("employment_type")
@@ -179,6 +187,7 @@ STAGES: tuple[Callable[[Draft, Readers], None], ...] = (
     posted,
     valid_through,
     user_codes,
+    company,  # after user_codes, to whose company_code it yields
     employment_type,  # after user_codes, whose employment_type_code it prefers
     requirements,  # after user_codes: a value that a user's table has read is no miss
 )

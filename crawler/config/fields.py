@@ -33,7 +33,7 @@ class Field:
     """None if no document has it."""
     many: bool = False
     boost: int = 0
-    """Its weight in a search by words. With 0, such a search passes it over."""
+    """Its weight in a search by words. With over ten such fields, the longest query would pass Lucene's limit."""
     facet: str | None = None
     """The name under which `search` counts its values."""
 
@@ -87,6 +87,11 @@ FIELDS = (
     Field("apply_url", Origin.WRITTEN),
     Field("logo", Origin.WRITTEN),
     Field("reference", Origin.WRITTEN),
+    Field("company_code", Origin.COMPUTED),
+    Field("company_name", Origin.YIELDING),
+    Field("_synonyms_", Origin.COMPUTED, "label", many=True, boost=500),  # these three: storage/solr/findable.py
+    Field("_also_", Origin.COMPUTED, "label", many=True, boost=100),
+    Field("_text_synonyms_", Origin.COMPUTED, "label", many=True, boost=1),
     Field("_points_", Origin.COMPUTED, "point", many=True),  # location_points, for a search by distance
     Field("score", Origin.COMPUTED, None),  # Solr's own
 )

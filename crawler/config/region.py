@@ -26,6 +26,8 @@ class Region:
     budget: timedelta = timedelta(minutes=3)
     background: timedelta = timedelta(minutes=1)
     retention: timedelta = timedelta(days=90)
+    synonyms: bool = True
+    redact: bool = False
     workers: int = 1
     queue: str | None = None
     sites: Mapping[str, "Site"] = field(default_factory=dict)

@@ -22,7 +22,9 @@ REGION_KEYS = {
     "freshness": Key(duration, "The target: a new ad is searchable within this time."),
     "budget": Key(duration, "Network time per step for new ads."),
     "background": Key(duration, "Network time per step for sweeps, rechecks and backlog."),
-    "retention": Key(duration, "How long the captures of a closed ad are kept."),
+    "retention": Key(duration, "How long changes, and the captures of a closed ad, are kept."),
+    "synonyms": Key(scalars.flag, "false: a search finds only the words that an ad has."),
+    "redact": Key(scalars.flag, "true: email addresses and phone numbers are masked in what is published."),
     "workers": Key(Whole(1, 256), "Airflow tasks among which each network step is split, by host."),
     "queue": Key(
         Shaped(r"[\w.-]{1,200}", "a name of letters, digits, _ . and -"), "Airflow queue of the region's tasks."

@@ -19,7 +19,7 @@ from crawler.lifecycle.transitions import Cause
 from crawler.publishing.aliases import own_collections, sync_aliases
 from crawler.publishing.publisher import Publisher, finished_batches, publishing
 from crawler.steps.dedup import dedup
-from crawler.steps.index import index
+from crawler.steps.index import batch_changes
 from crawler.steps.merge_segments import delete_retired, drop_waste
 from crawler.steps.order import STEPS
 from crawler.storage import ads, documents, feed, locks, segments, sites
@@ -88,7 +88,7 @@ def _forget_site(context: StepContext, publisher: Publisher, site_id: int) -> in
             for ad in changes.ads.load(ids):
                 if not ad.is_closed:
                     transitions.withdraw(changes, ad, Cause.FORGOTTEN)
-    index(context)
+    batch_changes(context, Counts())
     dedup(context)
     if finished_batches(context):
         publisher.merge_batches()

@@ -7,6 +7,7 @@ that reader began, and how far it has come.
 import re
 import time
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any
 
 from crawler.config.clock import iso
@@ -87,9 +88,10 @@ def _with_documents(db: Database, rows: list[Change]) -> Iterator[tuple[Change, 
     """An ad that was published before the feed began gets the document that a rebuild will give it."""
     early = [row.ad_id for row in rows if row.digest is None and row.op != "closed"]
     loaded = {ad.id: ad for ad in documents.load(db, early) if ad.wanted} if early else {}
+    settings = cache(partial(documents.settings, db))
     for row in rows:
         if row.digest is None and row.op != "closed" and row.ad_id in loaded:
-            yield row, documents.public(documents.document(row.region, loaded[row.ad_id]))
+            yield row, documents.public(documents.document(row.region, loaded[row.ad_id], settings(row.region)))
         elif row.doc or row.op == "closed":
             yield row, row.doc
 

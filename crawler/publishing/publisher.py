@@ -18,9 +18,10 @@ from crawler.storage import ads, batches, documents, feed, locks, sites
 from crawler.storage.ads import Ad, Event
 from crawler.storage.changes import Changes
 from crawler.storage.db import Busy
-from crawler.storage.documents import document, public
+from crawler.storage.documents import Settings, document, public
 from crawler.storage.feed import Version
 from crawler.storage.solr.collections import Solr, SolrError
+from crawler.storage.solr.findable import findable
 
 DOCUMENTS_AT_A_TIME = 500
 IDS_AT_A_TIME = 5000
@@ -96,9 +97,10 @@ class Publisher:
             # Asked after the rows were read, so that no change in between can slip through.
             unready = batches.unready(context.db, context.code, chunk) if ready_only else set()
             rows = [row for row in rows if row.id not in unready]
-            docs = [document(context.code, row) for row in rows if row.wanted]
+            settings = documents.settings(context.db, context.code)
+            docs = [document(context.code, row, settings) for row in rows if row.wanted]
             versions = [Version.of(public(doc)) for doc in docs]
-            rejected = self._add(collection, docs)
+            rejected = self._add(collection, docs, settings)
             taken = [version for version in versions if str(version.ad_id) not in rejected]
             feed.stage(context.db, taken)
             sent.digests |= {version.ad_id: version.digest for version in taken}
@@ -112,12 +114,14 @@ class Publisher:
                     if row.wanted or row.sent_revision is not None:
                         self._counts.add(row.site, "added" if row.wanted else "deleted")
 
-    def _add(self, collection: str, docs: Sequence[dict[str, Any]]) -> dict[str, str]:
+    def _add(self, collection: str, docs: Sequence[dict[str, Any]], settings: Settings) -> dict[str, str]:
         """An outdated collection can take a field that it does not know only as one text. Its successor gets all."""
         if docs and collection not in self._undeclared:
             needed = {field.name for field in FIELDS if field.is_declared}
             self._undeclared[collection] = needed - self.solr.declared_fields(collection)
         for doc in docs:
+            if "_also_" not in self._undeclared[collection]:
+                doc |= findable(settings).fields(doc)
             for name in self._undeclared[collection]:
                 if not isinstance(doc.get(name, ""), str):
                     del doc[name]
@@ -168,7 +172,9 @@ class Publisher:
         for recorded in self._recorded(DOCUMENTS_AT_A_TIME, after):
             rows = documents.load(self._context.db, recorded)
             ready = (row for row in rows if row.wanted and row.revision == row.sent_revision)
-            self._add(collection, self._as_in_feed({row.id: document(self._context.code, row) for row in ready}))
+            settings = documents.settings(self._context.db, self._context.code)
+            docs = {row.id: document(self._context.code, row, settings) for row in ready}
+            self._add(collection, self._as_in_feed(docs), settings)
             yield list(recorded)
 
     def _as_in_feed(self, docs: dict[int, dict[str, Any]]) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from crawler.storage.db import Database, as_ids
 
-Queue = Literal["classify", "write_urls", "index", "anchors"]
+Queue = Literal["classify", "write_urls", "index", "anchors", "resend"]
 
 CHUNK = 1000
 """How many ads one transaction handles."""

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from crawler.classifier.companies import company_code
 from crawler.config.clock import iso
 from crawler.config.fields import NOT_AS_WRITTEN, PUBLISHED, YIELDING_LISTS
+from crawler.config.synonyms import Synonyms
 from crawler.extraction.markup import made_safe
 from crawler.storage.ads import with_description
-from crawler.storage.db import Database, as_ids
+from crawler.storage.db import Database, as_ids, as_json
+from crawler.storage.redaction import mask, redacted
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,17 @@ class Publishable:
 
 
 @dataclass(frozen=True)
+class Settings:
+    """Those of a region that shape its documents."""
+
+    redact: bool = False
+    country: str | None = None
+    """Whose phone numbers are masked though they have no country code."""
+    synonyms: Synonyms | None = ()
+    """The user's own. None switches off the built-in ones too."""
+
+
+@dataclass(frozen=True)
 class Tally:
     documents: int
     revisions: int
@@ -55,14 +69,19 @@ def public_url(url: str, link: str, board_id: str | None) -> str:
     return f"{url}#{fragment}" if fragment.startswith(("/", "!")) or board_id in ids_in_fragment(link) else url
 
 
-def document(region: str, row: Publishable) -> dict[str, Any]:
+def document(region: str, row: Publishable, settings: Settings) -> dict[str, Any]:
     raw = made_safe(with_description(row.fields, row.description), row.url)
     written = {name: value for name, value in raw.items() if name not in NOT_AS_WRITTEN}
+    anchors = row.anchors
+    if settings.redact:
+        written, anchors = redacted(written, settings.country), [mask(one, settings.country) for one in anchors]
     url = public_url(row.url, row.link, row.board_id)
-    lists = {"anchors": row.anchors, "duplicates": sorted({public_url(*copy) for copy in row.copies} - {url})}
+    lists = {"anchors": anchors, "duplicates": sorted({public_url(*copy) for copy in row.copies} - {url})}
     # Solr gives back a list for these names, so readers are told which of them were the site's own text.
     internal = {"_points_": row.classified.get("location_points"), "_texts_": " ".join(sorted(YIELDING_LISTS & {*raw}))}
+    code = company_code(written.get("company", ""))  # for an ad that no replay has reached yet
     return {
+        **({"company_code": code, "company_name": written["company"]} if code else {}),
         **written,
         **row.classified,
         **{name: values for name, values in (lists | internal).items() if values},
@@ -85,6 +104,22 @@ def public(doc: Mapping[str, Any]) -> dict[str, Any]:
 
 def load(db: Database, ids: Iterable[int]) -> list[Publishable]:
     return db.rows(Publishable, "documents.load", ids=as_ids(ids))
+
+
+def closed(db: Database, region: str, after: int, limit: int) -> dict[int, datetime]:
+    """When each closed, for those that still have their text and may be shown."""
+    return db.pairs("documents.closed", region=region, after=after, limit=limit)
+
+
+def settings(db: Database, region: str) -> Settings:
+    stored = db.value("documents.settings", region=region) or {}
+    if stored.get("synonyms") is not None:
+        stored["synonyms"] = tuple((tuple(asked), tuple(written)) for asked, written in stored["synonyms"])
+    return Settings(**stored)
+
+
+def change_settings(tx: Database, region: str, new: Settings) -> None:
+    tx.run("documents.change_settings", region=region, settings=as_json(new))
 
 
 def belonging(db: Database, ids: Iterable[int], site_ids: Iterable[int]) -> dict[int, int | None]:

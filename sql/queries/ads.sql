@@ -121,7 +121,7 @@ DELETE FROM downloads WHERE ad_id = ANY(%(ids)s::bigint[]);
 DELETE FROM validators WHERE ad_id = ANY(%(ids)s::bigint[]);
 DELETE FROM removals WHERE ad_id = ANY(%(ids)s::bigint[]);
 DELETE FROM url_entries WHERE region = %(region)s AND ad_id = ANY(%(ids)s::bigint[]);
-DELETE FROM work WHERE region = %(region)s AND queue IN ('classify', 'write_urls', 'index', 'anchors')
+DELETE FROM work WHERE region = %(region)s AND queue IN ('classify', 'write_urls', 'index', 'anchors', 'resend')
   AND ad_id = ANY(%(ids)s::bigint[]);
 WITH gone AS (DELETE FROM ads WHERE id = ANY(%(ids)s::bigint[]) RETURNING id, entry_id)
 UPDATE crawldb c SET ad_id = NULL FROM gone WHERE c.id = gone.entry_id AND c.ad_id = gone.id;

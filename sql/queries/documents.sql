@@ -39,3 +39,21 @@ WHERE id > %(after)s AND site_id = ANY(%(site_ids)s::integer[]) AND sent_revisio
 
 -- set_next_collection --
 UPDATE regions SET next_collection = %(collection)s, filled_to = %(filled_to)s WHERE code = %(region)s;
+
+-- settings --
+SELECT publishing FROM regions WHERE code = %(region)s;
+
+-- change_settings --
+-- A live ad that is not on record may be on its way to Solr, so it is queued too.
+UPDATE regions SET publishing = %(settings)s WHERE code = %(region)s;
+INSERT INTO work (region, queue, ad_id)
+SELECT %(region)s, 'resend', a.id FROM ads a JOIN sites s ON s.id = a.site_id
+WHERE s.region = %(region)s AND a.state = 'live' AND a.copy_of IS NULL AND a.revision > 0
+ON CONFLICT DO NOTHING;
+
+-- closed --
+SELECT a.id, a.closed_at FROM ads a
+WHERE a.id > %(after)s AND a.site_id = ANY(ARRAY(SELECT id FROM sites WHERE region = %(region)s))
+  AND a.state = 'closed' AND a.sent_revision IS NULL AND a.cause IS DISTINCT FROM 'blocked'
+  AND EXISTS (SELECT FROM contents WHERE ad_id = a.id AND a.classified_at IS NOT NULL OFFSET 0)
+ORDER BY a.id LIMIT %(limit)s;

@@ -35,7 +35,7 @@ list AS (
     FROM lists l JOIN sites s ON s.id = l.site_id WHERE l.site_id = ANY(%(site_ids)s::integer[]) AND l.active)
 SELECT
     (SELECT sum(w.ad_id) FROM work w JOIN ads a ON a.id = w.ad_id
-     WHERE w.region = %(region)s AND w.queue IN ('classify', 'write_urls', 'index')
+     WHERE w.region = %(region)s AND w.queue IN ('classify', 'write_urls', 'index', 'resend')
        AND (a.backlog OR a.first_seen <= %(arrived_by)s)) AS queued,
     (SELECT sum(u.ad_id) FROM url_entries u JOIN ads a ON a.id = u.ad_id
      WHERE u.region = %(region)s AND (a.backlog OR a.first_seen <= %(arrived_by)s)) AS written,

@@ -1,58 +1,53 @@
 """freshcrawl export"""
 
-import csv
-import io
 import sys
-import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext, suppress
+from itertools import chain
 from typing import Annotated, Any, Literal
 
 import typer
 
-from crawler.config.fields import PUBLISHED
+from crawler.config.errors import FreshcrawlError
 from crawler.config.home import Home
-
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 def command(
     region: Annotated[str, typer.Argument(help="The region, such as hk.")],
-    form: Annotated[Literal["jsonl", "csv"], typer.Option("--format", help="JSON lines or CSV.")] = "jsonl",
+    form: Annotated[
+        Literal["jsonl", "csv", "jsonld"], typer.Option("--format", help="JSON lines, CSV, or a JobPosting a line.")
+    ] = "jsonl",
+    include_closed: Annotated[bool, typer.Option("--include-closed", help="Closed ads too, with closed_at.")] = False,
+    to: Annotated[str | None, typer.Option(metavar="PATH", help="Write to this file, or to s3://BUCKET/NAME.")] = None,
 ) -> None:
     """Print every searchable document of a region."""
-    import orjson
-
+    from crawler.publishing import exports
+    from crawler.storage.outputs import writing_to
     from crawler.storage.solr.search import export, require_region
 
     home = Home.from_environment()
     require_region(home, region)
-    docs = export(home.solr_url, region)
-    if form == "jsonl":
-        sys.stdout.buffer.writelines(orjson.dumps(doc, option=orjson.OPT_APPEND_NEWLINE) for doc in docs)
-        return
-    # The header names the extra fields, which are known only after the last document.
-    with tempfile.TemporaryFile() as spool:
-        names: set[str] = set()
-        for doc in docs:
-            names.update(doc)
-            spool.write(orjson.dumps(doc, option=orjson.OPT_APPEND_NEWLINE))
-        spool.seek(0)
-        _write_csv([*PUBLISHED, *sorted(names.difference(PUBLISHED))], map(orjson.loads, spool))
+    docs = chain(export(home.solr_url, region), exports.closed_documents(home.db_url, region) if include_closed else ())
+    with nullcontext(sys.stdout.buffer) if to in (None, "-") else writing_to(to or "") as out:
+        if form == "csv":
+            exports.write_csv(out, docs, ["closed_at"] if include_closed else [])
+        elif form == "jsonld":
+            exports.write_script_lines(out, _postings(home, region, docs))
+        else:
+            exports.write_lines(out, docs)
 
 
-def _write_csv(columns: Sequence[str], docs: Iterable[dict[str, Any]]) -> None:
-    out = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8", newline="")
-    try:
-        writer = csv.writer(out)
-        writer.writerow(map(_cell, columns))
-        writer.writerows([_cell(doc.get(name, "")) for name in columns] for doc in docs)
-    finally:
-        out.detach()
+def _postings(home: Home, region: str, docs: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    from crawler.config.regions import load_settings
+    from crawler.publishing.job_postings import is_complete, job_posting
 
-
-def _cell(value: object) -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    if isinstance(value, int | float):
-        return str(value).lower()
-    text = "|".join(value) if isinstance(value, list) else str(value)
-    return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS) else text
+    country, incomplete = None, 0
+    with suppress(FreshcrawlError):  # ads outlive their region's files
+        country = load_settings(home, region).country
+    for doc in docs:
+        yield (posting := job_posting(doc, country))
+        incomplete += not is_complete(posting)
+    if incomplete:
+        print(
+            f"Google will pass over {incomplete:,} of these: they have no description or no country.", file=sys.stderr
+        )

@@ -13,6 +13,7 @@ def command(region: Annotated[str, typer.Argument(help="A folder under regions/,
     from crawler.cycle.counts import Counts
     from crawler.cycle.definitions import read_region
     from crawler.publishing.reindex import reindex
+    from crawler.publishing.settings import apply_settings
     from crawler.storage.documents import tally
 
     home, counts, done = Home.from_environment(), Counts(), 0
@@ -24,7 +25,8 @@ def command(region: Annotated[str, typer.Argument(help="A folder under regions/,
             done += ads
             show(done, max(done, total))
 
+        apply_settings(context, counts)
         documents = reindex(context, counts, advance)
     for (site, _), message in counts.problems.items():
-        print(f"! {site}: {message}", file=sys.stderr)
+        print(f"! {site or region}: {message}", file=sys.stderr)
     print(f"{context.code}: the new collection is live, with {documents:,} documents.")

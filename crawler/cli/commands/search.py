@@ -3,7 +3,7 @@
 import re
 import sys
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -15,7 +15,7 @@ from crawler.config.errors import UsageError
 from crawler.config.home import Home
 
 if TYPE_CHECKING:
-    from crawler.storage.solr.search import Results
+    from crawler.storage.solr.search import Query, Results
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 # Terminal escapes start with a control character; the rest reverse the direction of a line.
@@ -28,27 +28,53 @@ def command(
     location: Annotated[str | None, typer.Option(metavar="CODE", help="Only this place and those in it.")] = None,
     category: Annotated[str | None, typer.Option(metavar="CODE", help="Only this category and those in it.")] = None,
     site: Annotated[str | None, typer.Option(help="Only this site.")] = None,
+    company: Annotated[str | None, typer.Option(metavar="NAME", help="Only this employer, in any spelling.")] = None,
+    near: Annotated[str | None, typer.Option(metavar="PLACE", help="Only around this place, or LAT,LON.")] = None,
+    km: Annotated[float | None, typer.Option(help="How far from --near.  [default: 25]")] = None,
+    kind: Annotated[str | None, typer.Option("--type", help="Only this type of work, such as part-time.")] = None,
+    remote: Annotated[bool, typer.Option("--remote", help="Only remote work.")] = False,
     min_salary: Annotated[float | None, typer.Option(min=0, help="Pay a year, in the ad's own currency.")] = None,
     since: Annotated[str | None, typer.Option(metavar="WHEN", help="Posted since: 2026-03-08, 12h or 7d.")] = None,
     sort: Annotated[Literal["relevance", "date", "salary"], typer.Option(help="Highest first.")] = "relevance",
     limit: Annotated[int, typer.Option(min=0, help="How many ads to show.")] = 10,
+    no_synonyms: Annotated[bool, typer.Option("--no-synonyms", help="Only the words as typed.")] = False,
+    completing: Annotated[bool, typer.Option("--complete", help="List titles and companies that start so.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print total, docs and facets as JSON.")] = False,
 ) -> None:
     """Search the ads."""
     import orjson
 
-    from crawler.storage.solr.search import Query, require_region, search
+    from crawler.storage.solr.search import Query, complete, require_region, search
 
     home = Home.from_environment()
     if region is not None:
         require_region(home, region)
     start = None if since is None else _moment(since, _timezone(home, region))
     asked = Query(" ".join(query or ()), region, location, category, site, min_salary, start, sort, limit)
-    results = search(home.solr_url, asked)
+    asked = replace(asked, remote=remote, synonyms=not no_synonyms, km=asked.km if km is None else km)
+    if km is not None and near is None:
+        raise UsageError("--km needs --near PLACE.")
+    if (company, near, kind) != (None, None, None):
+        asked = _with_names(home, asked, company, near, kind)
+    results = complete(home.solr_url, asked) if completing else search(home.solr_url, asked)
     if as_json:
-        sys.stdout.buffer.write(orjson.dumps(asdict(results), option=orjson.OPT_APPEND_NEWLINE))
+        sys.stdout.buffer.write(orjson.dumps(results, option=orjson.OPT_APPEND_NEWLINE))
+    elif isinstance(results, dict):
+        for heading, counts in results.items():
+            print(f"{heading.title()}:", *(f"  {_line(name)} ({count:,})" for name, count in counts.items()), sep="\n")
     else:
         show(results)
+
+
+def _with_names(home: Home, asked: "Query", company: str | None, near: str | None, kind: str | None) -> "Query":
+    from crawler.publishing import asking
+
+    return replace(
+        asked,
+        companies=() if company is None else asking.company_codes(home, asked.region, company),
+        near=() if near is None else asking.points_of(home, asked.region, near),
+        types=() if kind is None else asking.types_of(kind),
+    )
 
 
 def show(results: "Results") -> None:

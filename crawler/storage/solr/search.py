@@ -2,16 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from json import dumps
 from math import isfinite
 from typing import Any, Literal
 
 from crawler.config.clock import iso
 from crawler.config.errors import FreshcrawlError, UsageError
-from crawler.config.fields import FACETS
+from crawler.config.fields import FACETS, FIELDS
 from crawler.config.home import Home
 from crawler.config.regions import region_codes
 from crawler.storage.documents import public
@@ -22,6 +24,7 @@ Sort = Literal["relevance", "date", "salary"]
 MAX_CHARACTERS = 1000
 MAX_WORDS = 100
 MAX_RESULTS = 10_000
+DEFAULT_KM = 25
 
 _ORDERS = {
     "relevance": "score desc, _date_ desc, id asc",
@@ -29,6 +32,7 @@ _ORDERS = {
     "salary": "salary_yearly desc, _date_ desc, id asc",
 }
 _FACET_VALUES = 100
+_WITHOUT_SYNONYMS = " ".join(f"{one.name}^{one.boost}" for one in FIELDS if one.boost and "synonyms" not in one.name)
 # Chinese has no spaces, so "Java工程师" is two words.
 _WORD = re.compile(r"[\u3400-\u9fff\U00020000-\U0003ffff]+|[^\s\u3400-\u9fff\U00020000-\U0003ffff]+")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -50,32 +54,78 @@ class Query:
     sort: Sort = "relevance"
     limit: int = 10
     offset: int = 0
+    companies: tuple[str, ...] = ()
+    """Values of company_code. Here and in the next two, any one will do."""
+    types: tuple[str, ...] = ()
+    near: tuple[str, ...] = ()
+    """Points, as "lat,lon"."""
+    km: float = DEFAULT_KM
+    remote: bool = False
+    synonyms: bool = True
 
 
 @dataclass(frozen=True)
 class Results:
     total: int = 0
     docs: list[dict[str, Any]] = field(default_factory=list)
-    facets: dict[str, dict[str, int]] = field(default_factory=lambda: {name: {} for name in FACETS})
-    """For region, site, location and category: value to count, largest first."""
+    facets: dict[str, dict[str, int]] = field(default_factory=lambda: {name: {} for name in (*FACETS, "company")})
+    """For region, site, location, category and company: value to count, largest first."""
 
 
 def search(solr_url: str, query: Query) -> Results:
-    params = _params(query)
-    alias = ALL_REGIONS if query.region is None else region_alias(query.region)
-    with Solr(solr_url) as solr:
-        try:
-            reply = solr.select(alias, params)
-        except SolrError as error:
-            if error.status is None or alias in solr.aliases():
-                raise
-            return Results()
+    reply = _ask(solr_url, query, _params(query), needs_rebuild=bool(query.near))
+    if reply is None:
+        return Results()
     counts = reply["facet_counts"]["facet_fields"]
     return Results(
         total=reply["response"]["numFound"],
         docs=[_public(doc) for doc in reply["response"]["docs"]],
-        facets={name: counts[source] for name, source in FACETS.items()},
+        facets={name: counts[source] for name, source in FACETS.items()} | {"company": _companies(reply)},
     )
+
+
+def complete(solr_url: str, query: Query) -> dict[str, dict[str, int]]:
+    """The commonest titles and companies in which each word of the text starts a word, with their numbers of ads."""
+    found: dict[str, dict[str, int]] = {}
+    for kind, words, facet in (
+        ("titles", "_title_starts_", {"titles": {"type": "terms", "field": "_title_", "limit": query.limit}}),
+        ("companies", "_company_starts_", _company_facet(query.limit)),
+    ):
+        asked = _params(query) | {"qf": words, "pf": "", "rows": 0, "facet": "false", "json.facet": dumps(facet)}
+        reply = _ask(solr_url, query, asked, needs_rebuild=True) or {}
+        titles = reply.get("facets", {}).get("titles", {}).get("buckets", ())
+        found[kind] = {bucket["val"]: bucket["count"] for bucket in titles} | _companies(reply)
+    return found
+
+
+def _ask(solr_url: str, query: Query, params: Mapping[str, Any], *, needs_rebuild: bool) -> dict[str, Any] | None:
+    """None if there is no index yet. With `needs_rebuild`, a collection of the first release would find nothing."""
+    alias = ALL_REGIONS if query.region is None else region_alias(query.region)
+    with Solr(solr_url) as solr:
+        names = solr.aliases().get(alias, ()) if needs_rebuild else ()
+        if any("_title_starts_" not in solr.declared_fields(name) for name in names):
+            raise FreshcrawlError(
+                "This search needs the new Solr schema. It comes by itself, or now with `freshcrawl serving-index`."
+            )
+        try:
+            return solr.select(alias, params)
+        except SolrError as error:
+            if error.status is None or alias in solr.aliases():
+                raise
+            return None
+
+
+def _company_facet(limit: int) -> dict[str, Any]:
+    name = {"name": {"type": "terms", "field": "company_name", "limit": 1}}
+    return {"companies": {"type": "terms", "field": "company_code", "limit": limit, "refine": True, "facet": name}}
+
+
+def _companies(reply: Mapping[str, Any]) -> dict[str, int]:
+    """Each under its commonest spelling."""
+    counts: Counter[str] = Counter()
+    for bucket in reply.get("facets", {}).get("companies", {}).get("buckets", ()):
+        counts[next(iter(bucket.get("name", {}).get("buckets", ())), bucket)["val"]] += bucket["count"]
+    return dict(counts.most_common())
 
 
 def export(solr_url: str, region: str) -> Iterator[dict[str, Any]]:
@@ -118,7 +168,9 @@ def _params(query: Query) -> dict[str, Any]:
         "facet.field": list(FACETS.values()),
         "facet.limit": _FACET_VALUES,
         "facet.mincount": 1,
+        "json.facet": dumps(_company_facet(_FACET_VALUES)),
         "json.nl": "map",
+        **({} if query.synonyms else {"qf": _WITHOUT_SYNONYMS}),
     }
 
 
@@ -136,14 +188,29 @@ def _filters(query: Query) -> Iterator[str]:
         yield f'site:"{_escape(query.site)}"'
     for name, code in (("location", query.location), ("category", query.category)):
         if code:
-            spellings = " OR ".join(f'"{_escape(one)}"' for one in sorted({code, code.upper()}))
-            yield f"{name}_path:({spellings}) OR {name}_code:({spellings})"
+            spellings = _any_of({code, code.upper()})
+            yield f"{name}_path:{spellings} OR {name}_code:{spellings}"
+    if query.companies:
+        yield f"company_code:{_any_of(query.companies)}"
+    if query.types:
+        yield f"employment_types:{_any_of(query.types)} OR employment_type:{_any_of(query.types)}"
+    if query.remote:
+        yield "remote:true"
+    if query.near:
+        if not 0 < query.km <= 20_000:
+            raise UsageError("The distance must be above 0, and at most 20,000 km.")
+        circles = (f"{{!geofilt sfield=_points_ pt={point} d={query.km:f}}}" for point in query.near)
+        yield "{!bool " + " ".join(f"should='{circle}'" for circle in circles) + "}"
     if query.min_salary is not None:
         if not isfinite(query.min_salary):
             raise UsageError("The minimum salary must be a number.")
         yield f"salary_yearly:[{float(query.min_salary)} TO *]"
     if query.since:
         yield f"_date_:[{iso(query.since)} TO *]"
+
+
+def _any_of(values: Iterable[str]) -> str:
+    return "(" + " OR ".join(f'"{_escape(value)}"' for value in sorted(values)) + ")"
 
 
 def _escape(text: str) -> str:
