@@ -48,7 +48,7 @@ def test_ads_on_one_page_open_and_close_one_by_one(project):
             website.reply("/jobs", careers(*titles))
             for _ in range(2):
                 region.run_cycle(after=timedelta(hours=3))
-            found = project.json("search", "--region", region.code)["ads"]
+            found = project.json("search", "--region", region.code)["docs"]
             assert sorted((one["title"], one["url"]) for one in found) == [
                 (one, f"{website.origin}/jobs") for one in titles
             ]
