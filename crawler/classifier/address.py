@@ -18,6 +18,8 @@ class Address:
         self.words = spelled(self.marks)
         self.known: set[int] = set()
         """The words that some table has."""
+        self.own_roads: set[int] = set()
+        """Where names end whose roads lie in the place itself, as Tampines Street does."""
 
     def gap(self, end: int, start: int) -> int:
         if end == start:
@@ -33,7 +35,7 @@ class Address:
 
     def is_road(self, key: str, end: int) -> bool:
         """南京西路 is in Shanghai, and Sydney Road in Melbourne."""
-        if end == len(self.words):
+        if end == len(self.words) or end in self.own_roads:
             return False
         if is_chinese(key):
             return key[-1] not in "省市区县" and bool(_CHINESE_ROAD.match("".join(self.words[end : end + 5])))

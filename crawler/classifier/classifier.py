@@ -42,9 +42,10 @@ class Classifier:
     def countries(self, fields: Mapping[str, str]) -> frozenset[str]:
         """The ISO 3166 codes of the countries that an ad's location states, or names without doubt.
 
-        ANYWHERE is among them if the ad is open to the world, or to an area that holds the region's country; another
-        area gives its countries. A set with neither ANYWHERE nor the region's country is proof that the ad is
-        elsewhere, so the set is empty if any of several places may be here: "Austin; Newcastle" in Australia.
+        ANYWHERE is among them if the ad is open to the world, or to an area that holds the region's country. Another
+        area gives its countries, and so does a name that several large foreign places share. A set with neither
+        ANYWHERE nor the region's country is proof that the ad is elsewhere, so the set is empty if any of several
+        places may be here: "Austin; Newcastle" in Australia.
         """
         found = self._readers.place(fields)
         return found.stated if found else frozenset()

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from crawler.classifier.address import Address
 from crawler.classifier.atlas import ANYWHERE, Kind
-from crawler.classifier.gazetteer import CODED_BY_CHINA, FILLER, HOME, NOWHERE, load_gazetteer
+from crawler.classifier.gazetteer import CODED_BY_CHINA, FILLER, HOME, NOWHERE, WEAK, load_gazetteer
 from crawler.classifier.locations import LocationReader, Places
-from crawler.classifier.names import Name, NameFinder
+from crawler.classifier.names import LARGE, Name, NameFinder
 from crawler.classifier.tables import UserTable
 from crawler.classifier.text import Hit, Phrases, fold
 from crawler.classifier.whereabouts import Whereabouts, whereabouts
@@ -53,6 +53,8 @@ class PlaceReader:
         if self._user and (code := self._user.by_id(folded)):
             return self._placing(Places([code], f"an id in {self._user.file_name}", True), Whereabouts(), False)
         hits = self._phrases.find(address.words)
+        if self._home == "SG":
+            address.own_roads.update(hit.end for hit in hits if hit.value[0] not in (WEAK, "@"))
         names, parts = self._names.find(address, hits)
         address.known.update(index for hit in hits for index in range(hit.start, hit.end))
         # Nearly any word is some small town's name, which must not pass for a known word beside another name.
@@ -61,7 +63,8 @@ class PlaceReader:
         found = whereabouts(address, names, self._home)
         address.known.update(index for spot in found.spots for index in range(spot.name.start, spot.name.end))
         local = self._local.read(address, self._own_hits(hits, names, found, parts))
-        unknown = {parts[index] for index in range(len(parts)) if address.is_unknown(index)}
+        postcodes = {spot.name.end for spot in found.spots if "".join(address.words[spot.name.end :]).isdigit()}
+        unknown = {parts[index] for index in range(len(parts)) if address.is_unknown(index) and index not in postcodes}
         if local is None:
             local = self._no_code(found, hits, bool(unknown) and not _COUNT_OF_PLACES.fullmatch(folded), folded)
         return self._placing(local, found, bool(unknown - {spot.name.part for spot in found.spots}))
@@ -115,6 +118,9 @@ class PlaceReader:
         countries = [home] if own else []
         countries += [spot.country for spot in spots]
         stated = {spot.country for spot in spots if spot.sure}
+        # Valencia is in Spain or Venezuela, and either way abroad.
+        undecided = (spot.name.places for spot in found.spots if not spot.country)
+        stated.update(place.country for places in undecided for place in places if place.size >= LARGE)
         roaming = bool(found.areas) and not countries
         for area in (name.places[0] for name in found.areas):
             if home in area.path or len(area.path) == len(all_countries()):

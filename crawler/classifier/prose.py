@@ -59,10 +59,11 @@ _PAY_AFTER = re.compile(
     r"|(?:base|salary|package|ote|trp|doe|gross|pro[- ]rata|neg|depending on exp)|[·*x×] ?1\d ?薪)"
 )
 
-_DEADLINE_CUES = ("close", "Clos", "closing", "CLOS", "eadline", "pply b", "later than", "截止")
+_DEADLINE_CUES = ("close", "Clos", "closing", "CLOS", "eadline", "DEADLINE", "pply b", "later than", "截止")
 _DEADLINE = re.compile(
     r"(?:(?:applications?|submissions?|vacancy|advert\w*|posting|position|role) (?:will )?clos(?:es?|ing)"
-    r"|clos(?:e|ing) date|^\W*clos(?:es|ing)|^\W*deadline|application deadline|deadline for applications?"
+    r"|clos(?:e|ing) date|^\W*clos(?:es|ing)|^\W*deadline|(?<!project )deadline(?: date)?(?= ?[:-])"
+    r"|application deadline|deadline for (?:all )?applications?"
     r"|apply (?:by|before)|(?:appl|submit|resume|cv)[^,]{0,50}(?:no|not) later than)\b"
     r"|(?:申请|报名|招聘|投递)截止|截止(?:申请|报名)|截止(?:日期|时间)"
 )

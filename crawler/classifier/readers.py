@@ -33,7 +33,7 @@ class Readers:
         """An extra field `country` settles a location that is in doubt."""
         text, country = ((raw.get(name) or "").strip()[:MAX_CHARS] for name in ("location", "country"))
         found = self._read_places(text) if text else None
-        if country and not (found and found.stated):
+        if country and not (found and found.stated and found.countries):
             both = self._read_places(f"{text}, {country}")
             return both if both.stated else found
         return found

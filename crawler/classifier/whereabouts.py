@@ -18,6 +18,8 @@ _KNOWN_ABROAD = {Kind.COUNTRY: 0, Kind.TOWN: 100_000, Kind.DIVISION: 250_000, Ki
 """How large a foreign place must be for its name alone to be believed."""
 _KNOWN_IN_WORDS = 50_000
 _KNOWN_AT_HOME = 5000
+_METROPOLIS = 1_000_000
+"""A city at home of this size need only be the largest of its name: Barcelona, in Spain."""
 # Alone, these are more often a department, a direction or a plain word than a country or state.
 _NO_PLACE_ALONE = re.compile("a[mst]|b[ey]|do|h[ir]|i[nst]|m[et]|n[aeo]|o[knr]|pt|s[eot]|to")
 _ADDRESSED_THROUGH = {"HK": "CN", "MO": "CN", "TW": "CN", "PR": "US", "GU": "US", "VI": "US"}
@@ -48,7 +50,8 @@ class Whereabouts:
 
 def whereabouts(address: Address, names: list[Name], home: str | None) -> Whereabouts:
     found = Whereabouts()
-    for name in _believable(address, _joined(address, names)):
+    names = list(_believable(address, _joined(address, names)))
+    for name in names:
         if name.places[0].kind is Kind.AREA:
             if not any(_narrows(address, other, name) for other in names):
                 found.areas.append(name)
@@ -133,7 +136,7 @@ def _decide(name: Name, home: str | None) -> Spot | None:
     largest, second, *_ = *sorted(sizes.values(), reverse=True), 0, 0
     if home and own and (name.at_home or largest < max(LARGE, own * _FAR_LARGER)):
         known = name.joined or name.at_home or own >= _KNOWN_AT_HOME
-        return Spot(name, home, known and own >= largest * _DOMINANCE)
+        return Spot(name, home, known and own >= largest * (1 if own >= _METROPOLIS else _DOMINANCE))
     # Palo Alto can be no ordinary word, as Reading can.
     several_words = name.end - name.start > 1 and name.key.isascii() and largest >= _KNOWN_IN_WORDS
     if not (name.joined or several_words) and all(place.size < _KNOWN_ABROAD[place.kind] for place in name.places):

@@ -11,7 +11,7 @@ REMOTE, HYBRID = "remote", "hybrid"
 _REMOTE = re.compile(
     r"remote(?<![a-z]remote)(?<!not remote)(?<!no remote)(?<!non[- ]remote)(?:ly)?\b"
     r"(?! (?:area|communit|site|location|region|mine|and rural|& rural|sens|control|nt\b|wa\b|qld\b))"
-    r"|work(?:ing)?[- ]from[- ](?:home|anywhere)\b|wfh\b|home[- ]based\b|telecommut"
+    r"|work(?:ing)?[- ]from[- ](?:home|anywhere)\b|wfh\b|home[- ]based\b|telecommut|^virtual(?= ?[-,(]|$)"
     r"|远程(?<![不非]远程)(?<!不可远程)(?<!不支持远程)(?<!不接受远程)|遥距|居家办公|在家(?:工作|办公)"
 )
 _HYBRID = re.compile(r"hybrid\b|混合(?:办公|工作|模式|制)|partly remote|partially remote|部分远程")

@@ -13,6 +13,7 @@ from tests.support.classifying import builtin, classify, noon, region
     [
         ("sg", "1 Raffles Place, Singapore 048616", "SG-DOWNTOWN-CORE"),
         ("sg", "one-north", "SG-QUEENSTOWN"),
+        ("sg", "Ang Mo Kio Avenue 5", "SG-ANG-MO-KIO"),
         ("sg", "Jurong East", "SG-JURONG-EAST"),
         ("tw", "台北市信義區", "TW-TPE-XINYI"),
         ("tw", "Neihu District, Taipei City", "TW-TPE-NEIHU"),
@@ -79,6 +80,8 @@ def test_an_ad_knows_its_countries(code, text, found):
         ("Sydney; London", {"AU", "GB"}),
         ("Remote: Worldwide", {ANYWHERE}),
         ("Remote - Benelux", {"BE", "NL", "LU"}),
+        ("Anywhere in the world (US business hours)", {ANYWHERE}),
+        ("Barcelona", {"ES", "VE"}),
         ("Newcastle", set()),
         ("London; Newcastle", {"GB"}),
         ("Austin; Newcastle", set()),
@@ -88,6 +91,10 @@ def test_an_ad_knows_its_countries(code, text, found):
 )
 def test_a_place_that_may_be_at_home_is_no_proof_of_a_country(text, stated):
     assert builtin("au").countries({"location": text}) == stated
+
+
+def test_a_metropolis_at_home_needs_no_context():
+    assert builtin("es").countries({"location": "Barcelona"}) == {"ES"}
 
 
 def test_a_country_field_settles_a_namesake():

@@ -111,6 +111,7 @@ def test_a_doubtful_place_has_no_code_and_is_counted(region, text):
         ("au", "Liverpool, Merseyside"),
         ("hk", "Central, Singapore"),
         ("hk", "North America"),
+        ("sg", "Singapore 528765"),
         ("hk", "Aberdeen, UK"),
         ("hk", "深圳羅湖"),
         ("hk", "Hong Kong"),
@@ -128,6 +129,7 @@ def test_abroad_or_anywhere_has_no_code_and_is_no_miss(region, text):
     [
         ({"location": "Sydney NSW (Remote)"}, True),
         ({"location": "TELECOMMUTE"}, True),
+        ({"location": "Virtual - US"}, True),
         ({"location": "遠程辦公"}, True),
         ({"title": "Bookkeeper - 100% Remote"}, True),
         ({"title": "Remote Area Nurse"}, None),
