@@ -49,7 +49,7 @@ def replayed_sites(context: StepContext, site_id: int | None) -> list[int]:
 
 
 def crawled_sites(context: StepContext, site_id: int | None) -> list[int]:
-    return [key for key, site in context.fetchable.items() if not site.is_link_crawl and site_id in (None, key)]
+    return [key for key in context.fetchable if key not in context.link_crawls and site_id in (None, key)]
 
 
 def lists_of(context: StepContext, backfill: Backfill) -> list[ListProgress]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from crawler.config.errors import Problem
+from crawler.config.stamps import Stamp
 
 if TYPE_CHECKING:
     from crawler.config.site import Site
@@ -28,10 +29,14 @@ class Region:
     retention: timedelta = timedelta(days=90)
     synonyms: bool = True
     redact: bool = False
+    tolerate: float = 0
     workers: int = 1
     queue: str | None = None
     sites: Mapping[str, "Site"] = field(default_factory=dict)
     """The sites that loaded, disabled ones and the implicit `seeds` included."""
+    read: tuple[str, ...] = ()
+    """Those of them whose files have been read. The others are as they were last recorded, and are read on demand."""
+    stamps: Mapping[str, Stamp] = field(default_factory=dict)
     broken_sites: Mapping[str, tuple[Problem, ...]] = field(default_factory=dict)
     problems: tuple[Problem, ...] = ()
     """Warnings, and faults in files that belong to no site."""

@@ -25,6 +25,7 @@ REGION_KEYS = {
     "retention": Key(duration, "How long changes, and the captures of a closed ad, are kept."),
     "synonyms": Key(scalars.flag, "false: a search finds only the words that an ad has."),
     "redact": Key(scalars.flag, "true: email addresses and phone numbers are masked in what is published."),
+    "tolerate": Key(scalars.share, "The share of its sites that may be breached while the region is ok."),
     "workers": Key(Whole(1, 256), "Airflow tasks among which each network step is split, by host."),
     "queue": Key(
         Shaped(r"[\w.-]{1,200}", "a name of letters, digits, _ . and -"), "Airflow queue of the region's tasks."
@@ -35,6 +36,7 @@ SHARED_KEYS = {
     "delay": Key(duration, "Time between requests to one host."),
     "connections": Key(Whole(1, 1000), "Requests at once to one host."),
     "recheck": Key(duration, "A live ad is due at most this long after its last fetch."),
+    "scan": Key(scalars.duration_or_auto, "How often a list is read. 0 is every cycle."),
     "sweep": Key(duration, "How often the whole list is read again."),
     "unlisted": Key(scalars.duration_or_never, "Closes an ad that complete sweeps have missed for this long."),
     "max_age": Key(scalars.duration_or_never, "Closes an ad with no page that no list has shown for this long."),

@@ -1,16 +1,20 @@
 """Finds the regions of a home, and loads them."""
 
+import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from crawler.config.deferred import Deferred
 from crawler.config.errors import BrokenFile, Problem, UsageError
 from crawler.config.home import Home
 from crawler.config.reader import suggestion
 from crawler.config.region import Region
 from crawler.config.region_file import read_settings
+from crawler.config.stamps import Stamp, Stamper, UsedVariables
 from crawler.config.yamlfile import from_python, read_yaml
 
 if TYPE_CHECKING:
@@ -42,28 +46,50 @@ def load_settings(home: Home, code: str) -> Region:
     return read_settings(_folder(home, code), home.variables())[0]
 
 
-def load_region(home: Home, code: str) -> Region:
-    """A region with its sites. Only a broken region.yaml raises; other faults are part of the result."""
+def load_region(home: Home, code: str, known: Mapping[str, Stamp] | None = None) -> Region:
+    """A region with its sites. Only a broken region.yaml raises; other faults are part of the result.
+
+    `known` are the stamps of sound sites. One that still holds has its file read only when the site is asked for.
+    """
     from crawler.config.site_file import SEEDS, RegionDefaults, implicit_seeds_site, read_site
 
     variables = home.variables()
     region, defaults = read_settings(_folder(home, code), variables)
     problems = list(region.problems)
     around = RegionDefaults(variables, region.folder, defaults, _url_rules(region.folder, problems))
-    sites, broken = {}, {}
-    for name, files in _site_files(region.folder, problems).items():
+    files = _site_files(region.folder, problems)
+    stamper = Stamper(region.folder, {file for its in files.values() for file in its}, variables)
+
+    def read(name: str, values: Mapping[str, str]) -> "tuple[Site, tuple[Problem, ...]]":
+        file, *others = map(Path, files[name])
+        if others:
+            raise BrokenFile([Problem(others[0], 1, f"{file.name} defines this site too. Keep one of them.")])
+        return read_site(name, file, read_yaml(file), replace(around, variables=values))
+
+    def read_later(name: str) -> "Site | None":
+        with suppress(BrokenFile):
+            return sites.get(name) or read(name, variables)[0]
+        return None
+
+    sites, broken, stamps = {}, {}, {}
+    for name, (file, *others) in files.items():
+        if known and name in known and not others and (stamp := stamper.renewed(file, known[name])):
+            stamps[name] = stamp
+            continue
+        times, content, used = stamper.times(file), stamper.content(file), UsedVariables(variables)
         try:
-            if len(files) > 1:
-                raise BrokenFile([Problem(files[1], 1, f"{files[0].name} defines this site too. Keep one of them.")])
-            sites[name], warnings = read_site(name, files[0], read_yaml(files[0]), around)
-            problems += warnings
+            sites[name], warnings = read(name, used)
         except BrokenFile as error:
             broken[name] = error.problems
-    if SEEDS not in sites:
+        else:
+            problems += warnings
+            stamps[name] = Stamp(times, content, stamper.variables(used.names, dict(sites[name].secrets.values)))
+    if SEEDS not in stamps:
         implicit = implicit_seeds_site(around)
         # While its own file is broken, the site must not be crawled at a pace or depth that its owner did not choose.
         sites[SEEDS] = replace(implicit, enabled=False) if SEEDS in broken else implicit
-    return replace(region, sites=sites, broken_sites=broken, problems=tuple(problems))
+    every = Deferred([*stamps, *sites], read_later) if known else sites
+    return replace(region, sites=every, read=tuple(sites), stamps=stamps, broken_sites=broken, problems=tuple(problems))
 
 
 def named_site(region: Region, name: str) -> "Site":
@@ -100,17 +126,20 @@ def _folder(home: Home, code: str) -> Path:
     raise no_regions(home)
 
 
-def _site_files(folder: Path, problems: list[Problem]) -> dict[str, list[Path]]:
-    files: dict[str, list[Path]] = {}
-    misplaced = [path for path in folder.glob("*") if _SITE_FILE.fullmatch(path.name)]
-    for path in sorted([*folder.glob("crawl/*"), *misplaced]):
-        found = _SITE_FILE.fullmatch(path.name)
-        if found and not _SITE_NAME.fullmatch(found[1]):
-            problems.append(Problem(path, 1, "a site's name holds only letters, digits, _ . and -. Rename the file."))
-        elif found and path not in misplaced:
-            files.setdefault(found[1], []).append(path)
-        elif re.fullmatch(r"[^._].*\.ya?ml(\.txt)?", path.name, re.IGNORECASE):
-            problems.append(Problem(path, 1, "this file is not read. A site is crawl/website.NAME.yaml.", warning=True))
+def _site_files(folder: Path, problems: list[Problem]) -> dict[str, list[str]]:
+    """As text, since thousands of Paths would cost each task more than looking at the files does."""
+    files: dict[str, list[str]] = {}
+    for where, in_place in ((str(folder / "crawl"), True), (str(folder), False)):
+        for name in sorted(os.listdir(where)) if os.path.isdir(where) else ():
+            found, path = _SITE_FILE.fullmatch(name), f"{where}{os.sep}{name}"
+            if found and not _SITE_NAME.fullmatch(found[1]):
+                message = "a site's name holds only letters, digits, _ . and -. Rename the file."
+                problems.append(Problem(Path(path), 1, message))
+            elif found and in_place:
+                files.setdefault(found[1], []).append(path)
+            elif found or (in_place and re.fullmatch(r"[^._].*\.ya?ml(\.txt)?", name, re.IGNORECASE)):
+                message = "this file is not read. A site is crawl/website.NAME.yaml."
+                problems.append(Problem(Path(path), 1, message, warning=True))
     return files
 
 

@@ -88,6 +88,21 @@ def duration_or_never(reader: Reader, node: Node, key: str) -> timedelta | None:
     return None if _folded(reader, node, key) == "never" else duration(reader, node, key)
 
 
+def duration_or_auto(reader: Reader, node: Node, key: str) -> timedelta | None:
+    if (value := _folded(reader, node, key)) == "auto":
+        return None
+    if not value[:1].isdecimal():
+        raise _wrong(node, key, "auto, or a duration with its unit, such as 30m")
+    return duration(reader, node, key)
+
+
+def share(reader: Reader, node: Node, key: str) -> float:
+    found = re.fullmatch(r"(\d{1,3}(?:[.,]\d{1,9})?|\.\d{1,9}) ?(%?)", _folded(reader, node, key))
+    if not found or (value := float(found[1].replace(",", ".")) / (100 if found[2] else 1)) > 1:
+        raise _wrong(node, key, "a share from 0 to 1, such as 0.02 or 2%")
+    return value
+
+
 def size(reader: Reader, node: Node, key: str) -> int:
     found = re.fullmatch(r"(\d{1,12}(?:\.\d+)?) ?([kmg]?)(?:i?b|bytes)?", _folded(reader, node, key))
     if not found or not 1 <= (count := int(float(found[1]) * _BYTES[found[2]])) <= 2**31 - 1:

@@ -62,6 +62,10 @@ def _shape(key: Key) -> Schema:
     shapes: dict[object, Schema] = {
         scalars.flag: _either({"type": "boolean"}, _VARIABLE),
         scalars.duration: _either(duration, {"const": 0}, _VARIABLE),
+        scalars.duration_or_auto: _either(duration, {"const": 0}, {"const": "auto"}, _VARIABLE),
+        scalars.share: _either(
+            {"type": "number", "minimum": 0, "maximum": 1}, {"type": "string", "pattern": "^[0-9.]+ ?%$"}, _VARIABLE
+        ),
         scalars.duration_or_never: _either(duration, {"const": 0}, {"const": "never"}, _VARIABLE),
         scalars.size: {"type": ["string", "integer"], "examples": ["10MB"]},
         rules.literal: _SCALAR,

@@ -107,3 +107,12 @@ def _is_css(selector: str) -> bool:
         except (cssselect.SelectorError, RecursionError):
             return False
     return True
+
+
+def may_run_away(selector: str) -> bool:
+    """Whether its time can grow much faster than the page does."""
+    if selector.startswith("json:"):
+        return False
+    bare = _QUOTED.sub("", selector)
+    is_long = any(len(part.replace(">", " ").split()) > 4 for part in bare.split(","))
+    return bool(STARTS_XPATH.match(selector)) or is_long or any(sign in bare for sign in (":has(", "~", ":contains("))

@@ -116,6 +116,8 @@ class Site:
     delay: timedelta = timedelta(seconds=1)
     connections: int = 2
     recheck: timedelta = timedelta(days=1)
+    scan: timedelta | None = timedelta(0)
+    """None is `auto`."""
     sweep: timedelta = timedelta(hours=2)
     unlisted: timedelta | None = None
     max_age: timedelta | None = None

@@ -6,7 +6,6 @@ import multiprocessing
 import multiprocessing.connection
 import os
 import platform
-import sys
 import threading
 import traceback
 from collections.abc import Awaitable, Callable
@@ -16,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from crawler.config.errors import FreshcrawlError
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
+from crawler.extraction.containment import PROCESSES, containing
 from crawler.storage.db import Database
 from crawler.storage.hosts import SharedHosts
 
@@ -24,17 +24,13 @@ if TYPE_CHECKING:
 
 Work = Callable[[StepContext, "Fetcher"], Awaitable[Counts]]
 
-# A fork shares the imports and the loaded definitions among a cycle's three network steps. Only Linux forks safely.
-_START = "fork" if sys.platform == "linux" else "spawn"
-
 
 def in_child(context: StepContext, work: Work) -> Counts:
     import crawler.fetching.spider  # noqa: F401
 
-    processes: Any = multiprocessing.get_context(_START)
-    receiver, sender = processes.Pipe(duplex=False)
+    receiver, sender = PROCESSES.Pipe(duplex=False)
     given = {field.name: getattr(context, field.name) for field in fields(context) if field.name != "db"}
-    child = processes.Process(target=_child, args=(given, work, sender))
+    child = PROCESSES.Process(target=_child, args=(given, work, sender))
     child.start()
     sender.close()
     try:
@@ -60,7 +56,7 @@ def _child(given: dict[str, Any], work: Work, sender: multiprocessing.connection
     _keep_freed_memory()
     result: Counts | str
     try:
-        with Database(given["home"].db_url, "freshcrawl fetcher") as db:
+        with Database(given["home"].db_url, "freshcrawl fetcher") as db, containing():
             context = StepContext(db=db, **given)
             result = run_spider(SharedHosts(db, context.site_ids), lambda fetcher: _counted(context, fetcher, work))
     except KeyboardInterrupt:

@@ -1,18 +1,20 @@
 """What a step is given."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
 from crawler.config import clock
+from crawler.config.deferred import Deferred
 from crawler.config.home import Home
 from crawler.config.region import Region
 from crawler.config.site import Site
-from crawler.config.urls import Origins
+from crawler.config.urls import Origins, origin_of
 from crawler.cycle.definitions import register, remembered
-from crawler.storage import crawldb
+from crawler.storage import crawldb, sites
 from crawler.storage.blobs import Blobs, open_blobs
 from crawler.storage.changes import Changes
 from crawler.storage.db import Database
@@ -32,6 +34,8 @@ class StepContext:
     worker: Worker = field(default_factory=Worker)
     top_n: int | None = None
     """Nutch's -topN: the fetch list is the best so many URLs, whatever their hosts."""
+    rows: Mapping[int, sites.SiteRow] = field(default_factory=dict)
+    """By id, as they were when the context was opened. They spare a step the files of sites that have no work."""
 
     @property
     def code(self) -> str:
@@ -50,22 +54,44 @@ class StepContext:
         return list(self.site_ids.values())
 
     @cached_property
-    def sites(self) -> dict[int, Site]:
-        """The sites whose files are sound, by id. `seeds` has the origins of what was injected into it."""
-        sites = {self.site_ids[name]: site for name, site in self.region.sites.items()}
-        if (seeds_id := self.site_ids.get("seeds")) is not None and seeds_id in sites:
-            injected = Origins.of(crawldb.seed_origins(self.db, seeds_id))
-            sites[seeds_id] = replace(sites[seeds_id], origins=sites[seeds_id].origins | injected)
-        return sites
+    def sites(self) -> Mapping[int, Site]:
+        """The sites whose files are sound, by id. Ask only for those that have work: each one may cost a file."""
+        return Deferred(map(self.site_ids.__getitem__, self.region.sites), self._site)
+
+    def _site(self, site_id: int) -> Site | None:
+        """`seeds` has the origins of what was injected into it."""
+        site = self.region.sites.get(self.site_names[site_id])
+        if site and site.name == "seeds":
+            return replace(site, origins=site.origins | Origins.of(crawldb.seed_origins(self.db, site_id)))
+        return site
 
     @cached_property
-    def fetchable(self) -> dict[int, Site]:
+    def link_crawls(self) -> dict[int, Site]:
+        ids = (key for key, row in self.rows.items() if row.kind == "links")
+        return {key: site for key in ids if (site := self.sites.get(key)) and site.is_link_crawl}
+
+    @cached_property
+    def fetchable(self) -> Mapping[int, Site]:
         """A link crawl stands still while its URL filter is broken, since the filter is what bounds it."""
-        return {
-            site_id: site
-            for site_id, site in self.sites.items()
-            if site.enabled and not (site.is_link_crawl and site.urls.broken)
-        }
+        still = {key for key, site in self.link_crawls.items() if site.urls.broken or not site.enabled}
+        return Deferred((key for key in self.sites if self.rows[key].enabled and key not in still), self.sites.get)
+
+    def owners(self, url: str) -> Iterator[tuple[int, Site]]:
+        """The sites that may fetch from this URL's origin, by name, with `seeds` last."""
+        for key in self._owners_of(origin_of(url)):
+            if (site := self.sites.get(key)) and site.origins.allows(url):
+                yield key, site
+
+    @cached_property
+    def _owners_of(self) -> Callable[[str], list[int]]:
+        exact, others = defaultdict(list), []
+        for key, origins in sites.origins(self.db, self.code).items():
+            if origins.domains or self.site_names.get(key) == "seeds":
+                others.append(key)
+            else:
+                for origin in origins.exact:
+                    exact[origin].append(key)
+        return lambda origin: [*exact.get(origin, ()), *others]
 
     @contextmanager
     def changes(self) -> Iterator[Changes]:
@@ -78,4 +104,5 @@ class StepContext:
 def open_context(home: Home, region: Region, purpose: str) -> Iterator[StepContext]:
     with open_database(home.db_url, f"freshcrawl {purpose}") as db:
         rows = register(db, region, clock.now())
-        yield StepContext(home, remembered(region, rows), db, {name: row.id for name, row in rows.items()})
+        ids, by_id = {name: row.id for name, row in rows.items()}, {row.id: row for row in rows.values()}
+        yield StepContext(home, remembered(region, rows), db, ids, rows=by_id)

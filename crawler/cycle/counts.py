@@ -1,7 +1,19 @@
 """What a step reports."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+
+_ROUTINE = frozenset(
+    {
+        "requests",
+        "list_pages",
+        "sweep_pages",
+        "pages_unchanged",
+        "lists_postponed",
+        "complete_sweeps",
+        "incomplete_sweeps",
+    }
+)
 
 
 class Counts:
@@ -28,12 +40,23 @@ class Counts:
 
     @property
     def total(self) -> dict[str, int]:
-        return _headline(sum(self.sites.values(), Counter()))
+        total = Counter[str]()
+        for counts in self.sites.values():
+            total.update(counts)
+        return _headline(+total)
+
+    def eventful(self) -> dict[str, Counter[str]]:
+        """The sites to which more happened than that their lists were read."""
+        return {site: counts for site, counts in self.sites.items() if not _ROUTINE.issuperset(+counts)}
 
     def lines(self) -> Iterator[str]:
         for site, counts in sorted(self.sites.items()):
             if shown := _headline(counts):
-                yield (f"{site}: " if site else "") + ", ".join(f"{name} {count}" for name, count in shown.items())
+                yield (f"{site}: " if site else "") + describe(shown)
+
+
+def describe(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {count}" for name, count in counts.items())
 
 
 def _headline(counts: Counter[str]) -> dict[str, int]:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from datetime import datetime
 
 from crawler.config import clock
+from crawler.config.deferred import Deferred
 from crawler.config.errors import BrokenFile, FreshcrawlError, Problem, describe_faults
 from crawler.config.home import Home
 from crawler.config.region import Region
-from crawler.config.regions import load_region
+from crawler.config.regions import REGION_CODE, load_region
 from crawler.config.site import Site
 from crawler.config.urls import host_of
 from crawler.storage import sites
@@ -19,6 +20,7 @@ from crawler.storage.keys import digest, request_key
 from crawler.storage.migrations import open_database
 from crawler.storage.sites import Definition, Fault, SiteRow, Start
 
+_SETTINGS = ("freshness", "every", "tolerate")
 MISSING = (
     "its file is missing. Restore it, or remove the ads with `freshcrawl forget`. "
     "If it was renamed, name it under `was` in the new file"
@@ -29,9 +31,12 @@ _TOO_LATE = (
 
 
 def read_region(home: Home, code: str) -> Region:
-    """A broken region.yaml is recorded for the dashboard before it is raised."""
+    """Reads only the site files that have changed. A broken region.yaml is recorded before it is raised."""
+    known = None
+    with suppress(FreshcrawlError), open_database(home.db_url) as db:
+        known = sites.stamps(db, code) if REGION_CODE.fullmatch(code) else None
     try:
-        return load_region(home, code)
+        return load_region(home, code, known)
     except BrokenFile as broken:
         with suppress(FreshcrawlError), open_database(home.db_url) as db:
             register_fault(db, Region(code, home.regions / code), str(broken), clock.now())
@@ -55,24 +60,42 @@ def register_missing(db: Database, region: Region, now: datetime) -> None:
 def notice(db: Database, region: Region, now: datetime) -> None:
     """Starts the staleness clock of each site that has no row, and leaves the others as they are."""
     rows = sites.of_region(db, region.code)
-    if new := [_definition(site) for name, site in region.sites.items() if name not in rows]:
+    if new := [_definition(region, site) for name, site in _read(region, rows).items() if name not in rows]:
         with db.writing(region.code) as tx:
             sites.notice(tx, region, new, now)
 
 
+def _read(region: Region, rows: Mapping[str, SiteRow]) -> dict[str, Site]:
+    """The sites whose rows may be out of step with their files."""
+
+    def is_stale(name: str) -> bool:
+        row = rows.get(name)
+        return row is None or bool(row.file_problem) or not row.times
+
+    names = dict.fromkeys([*region.read, *filter(is_stale, region.sites)])
+    return {name: site for name in names if (site := region.sites.get(name))}
+
+
 def remembered(region: Region, rows: Mapping[str, SiteRow]) -> Region:
     """The region, with what Postgres knows of its sites' keys."""
-    known, broken = dict(region.sites), dict(region.broken_sites)
-    for name, site in region.sites.items():
-        row = _defined(rows, name)
-        if row is None and site.file and site.was != name and (site.was in region.sites or site.was in broken):
+    broken = dict(region.broken_sites)
+    for name in region.read:
+        site = region.sites.get(name)
+        is_new = site and site.was not in (None, name) and not _defined(rows, name)
+        if site and site.file and is_new and (site.was in region.sites or site.was in region.broken_sites):
             message = f'"was" names {site.was}, which still has a file. Remove that file, or this key.'
             broken[name] = (Problem(site.file, 1, message),)
-            del known[name]
-        elif row and (row.key_name or row.learned_params):
-            urls = replace(site.urls, learned=tuple(row.learned_params))
-            known[name] = replace(site, key_name=row.key_name, urls=urls)
-    return replace(region, sites=known, broken_sites=broken)
+
+    def with_keys(name: str) -> Site | None:
+        site, row = region.sites.get(name), _defined(rows, name)
+        if site and row and (row.key_name or row.learned_params):
+            urls = replace(site.urls, learned=tuple(row.learned_params or ()))
+            return replace(site, key_name=row.key_name, urls=urls)
+        return site
+
+    refused = broken.keys() - region.broken_sites.keys()
+    sound = Deferred((name for name in region.sites if name not in refused), with_keys)
+    return replace(region, sites=sound, broken_sites=broken)
 
 
 def _defined(rows: Mapping[str, SiteRow], name: str | None) -> SiteRow | None:
@@ -84,7 +107,7 @@ def _follow_renames(db: Database, region: Region) -> dict[str, SiteRow]:
     def renames(rows: Mapping[str, SiteRow]) -> dict[int, str]:
         return {
             old.id: name
-            for name, site in region.sites.items()
+            for name, site in _read(region, rows).items()
             if (old := _defined(rows, site.was)) and not _defined(rows, name)
             if old.name not in region.sites and old.name not in region.broken_sites
         }
@@ -104,13 +127,17 @@ def register(db: Database, region: Region, now: datetime, *, pace: bool = True) 
     """
     stored, rows = sites.region(db, region.code), _follow_renames(db, region)
     region = remembered(region, rows)
-    same = stored and (stored.freshness, stored.every, stored.file_problem) == (region.freshness, region.every, None)
-    changed = [one for one in map(_definition, region.sites.values()) if _differs(rows.get(one.name), one)]
+    same = stored and not stored.file_problem and all(getattr(stored, key) == getattr(region, key) for key in _SETTINGS)
+    definitions = (_definition(region, site) for site in _read(region, rows).values())
+    changed = [one for one in definitions if _differs(rows.get(one.name), one)]
+    stamped = ((rows[name], stamp) for name, stamp in region.stamps.items() if name in rows and rows[name].times)
+    touched = {row.id: stamp.times for row, stamp in stamped if row.times != stamp.times}
     faults = _faults(region, rows)
-    if same and not changed and not faults:
+    if same and not changed and not faults and not touched:
         return rows
     with db.writing(region.code) as tx:
         sites.save_region(tx, region, now)
+        sites.save_times(tx, touched)
         sites.save_faults(tx, region.code, faults, now)
         sites.drop_undefined(tx, (rows[fault.name].id for fault in faults if fault.missing))
         saved = {key: region.sites[name] for name, key in sites.save(tx, region.code, changed, now).items()}
@@ -130,7 +157,7 @@ def _differs(row: SiteRow | None, definition: Definition) -> bool:
 def _faults(region: Region, rows: Mapping[str, SiteRow]) -> list[Fault]:
     """Those that are not on record."""
     problems = dict.fromkeys(rows.keys() - region.sites.keys(), MISSING)
-    problems |= {site.was: _TOO_LATE.format(name) for name, site in region.sites.items() if site.was in problems}
+    problems |= {site.was: _TOO_LATE.format(name) for name, site in _read(region, rows).items() if site.was in problems}
     problems |= {name: describe_faults(its) for name, its in region.broken_sites.items() if name not in region.sites}
     return [
         Fault(name, problem, missing=name not in region.broken_sites)
@@ -156,7 +183,8 @@ def definition_digest(site: Site) -> str:
     return f"{digest(as_json(facts).encode()):x}"
 
 
-def _definition(site: Site) -> Definition:
+def _definition(region: Region, site: Site) -> Definition:
+    stamp = region.stamps.get(site.name)
     facts = Definition(
         site.name,
         "links" if site.is_link_crawl else "board",
@@ -171,5 +199,11 @@ def _definition(site: Site) -> Definition:
         site.recheck.total_seconds(),
         None if site.unlisted is None else site.unlisted.total_seconds(),
         None if site.max_age is None else site.max_age.total_seconds(),
+        None if site.scan is None else site.scan.total_seconds(),
+        sorted(site.origins.exact),
+        sorted(site.origins.domains),
+        stamp and [stamp.content, stamp.variables],
     )
-    return replace(facts, recorded=f"{digest(as_json(facts).encode()):x}")
+    recorded = f"{digest(as_json(facts).encode()):x}"
+    # A file with `was` is always read, since what that key means depends on the other sites.
+    return replace(facts, recorded=recorded, stamp=list(stamp) if stamp and not site.was else None)

@@ -7,6 +7,7 @@ from typing import Literal
 from crawler.config.fields import ONCE_EXTRA
 from crawler.config.site import Chain, Linkpage, Rule, Site
 from crawler.extraction import notices, pdf, postings, signs
+from crawler.extraction.containment import contained
 from crawler.extraction.document import Document
 from crawler.extraction.finding.page import FINDABLE, Found, find_fields
 from crawler.extraction.finding.plain import find_in_text
@@ -22,6 +23,7 @@ _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _SHORT_DOCUMENT = 600
 
 
+@contained(lambda cause: AdPage("broken", problem=cause))
 def read_ad(site: Site, page: Page | None, listed: Mapping[str, str], url: str = "") -> AdPage:
     """The ad's raw fields: from the detail selectors, else the page's JobPosting, else the list entry, else found.
 

@@ -41,16 +41,22 @@ def _call(site: Site, page: Page) -> str | bytes:
     return result
 
 
+def hook_file(hook: str, definition: Path | None) -> Path | None:
+    """The module is looked for beside the definition, and up to the project's folder."""
+    folders = definition.absolute().parents[:4] if definition else ()
+    files = (folder.joinpath(*hook.partition(":")[0].split(".")).with_suffix(".py") for folder in folders)
+    return next((file for file in files if file.is_file()), None)
+
+
 @cache
 def load_hook(hook: str, definition: Path | None) -> Any:
-    """The module is looked for beside the definition, up to the project's folder, and then on Python's path."""
+    """With no such file near the definition, the module is taken from Python's path."""
     name, _, function = hook.partition(":")
-    for folder in definition.absolute().parents[:4] if definition else ():
-        file = folder.joinpath(*name.split(".")).with_suffix(".py")
-        # Named by its path, since two regions may each have a hooks.py.
-        spec = importlib.util.spec_from_file_location(str(file), file) if file.is_file() else None
-        if spec and spec.loader:
-            module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(module)
-            return getattr(module, function)
+    file = hook_file(hook, definition)
+    # Named by its path, since two regions may each have a hooks.py.
+    spec = importlib.util.spec_from_file_location(str(file), file) if file else None
+    if spec and spec.loader:
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return getattr(module, function)
     return getattr(importlib.import_module(name), function)

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from selectolax.lexbor import LexborNode
 
 from crawler.config.request import Request
 from crawler.config.site import Chain, Frontpage, Paging, Rule, Site
 from crawler.extraction import feeds, notices, paging, signs, sitemaps
+from crawler.extraction.containment import contained
 from crawler.extraction.document import Document
 from crawler.extraction.hooks import open_page
 from crawler.extraction.limits import MAX_FIELD, Unreadable, cause
@@ -35,6 +36,7 @@ _NO_ACTION = re.compile(r"\s*return\s+false\W*")
 _TEMPLATES = 'script[type*="template" i], script[type="text/html" i]'
 
 
+@contained(lambda cause: ListPage("broken", problem=cause))
 def read_list(site: Site, cursor: Cursor, page: Page) -> ListPage:
     """The ads on a list page, and the way to the next one. A bad page is an outcome, never an exception."""
     front = site.frontpage
@@ -52,6 +54,7 @@ def read_list(site: Site, cursor: Cursor, page: Page) -> ListPage:
         return _nothing(front, document, cause(error))
 
 
+@contained(lambda _: set[str]())
 def links_on(site: Site, page: Page) -> set[str]:
     try:
         document = Document(page, site.encoding)
@@ -60,6 +63,7 @@ def links_on(site: Site, page: Page) -> set[str]:
         return set()
 
 
+@contained(lambda cause: cast("ListPage | None", ListPage("broken", problem=cause)))
 def why_withheld(site: Site, page: Page) -> ListPage | None:
     """The outcome for a wall or an outage notice. Call this only for a page that may have given nothing."""
     try:

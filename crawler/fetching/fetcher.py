@@ -125,9 +125,9 @@ class Fetcher:
             self._gates[host] = Gate(host, self._hosts, self._load)
         return self._gates[host]
 
-    def blocked(self, url: str) -> None:
+    def blocked(self, site: Site, url: str) -> None:
         """The page at this URL was a block page, though its status was good."""
-        self.gate(host_of(url)).blocked()
+        self.gate(host_of(url)).blocked(site)
 
     async def get(self, site: Site, request: Request, deadline: float, manner: Manner = USUAL) -> Fetched:
         """The page as a visitor sees it: rendered, if the site says so."""
@@ -139,6 +139,9 @@ class Fetcher:
             return await self._browser.render(site, fetched, deadline)
         return fetched
 
+    async def in_thread(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+
     async def blocking(self, site: Site, deadline: float, work: Callable[[Callable[[Request], Page]], T]) -> T:
         """Runs `work` in a thread, and gives it a plain function that gets a page."""
         loop = asyncio.get_running_loop()
@@ -146,7 +149,7 @@ class Fetcher:
         def get(request: Request) -> Page:
             return asyncio.run_coroutine_threadsafe(self.get(site, request, deadline), loop).result().page
 
-        return await loop.run_in_executor(self._threads, work, get)
+        return await self.in_thread(partial(work, get))
 
     async def download(self, site: Site, request: Request, deadline: float, manner: Manner = USUAL) -> Fetched:
         redirects: list[Page] = []
@@ -216,9 +219,9 @@ class Fetcher:
         result = await attempt()
         if isinstance(result, Page) and manner.is_answer and manner.is_answer(result):
             return result
-        for wait in RETRY_WAITS_S if manner.retry and gate.failures < 2 else ():
+        for wait in RETRY_WAITS_S if manner.retry else ():
             passing = result.status in RETRIED if isinstance(result, Page) else result.kind == "network"
-            if not passing or monotonic() + wait >= deadline:
+            if not passing or monotonic() + wait >= deadline or not gate.may_retry(site):
                 break
             await asyncio.sleep(wait)
             try:
@@ -228,13 +231,14 @@ class Fetcher:
             result = await attempt()
         if isinstance(result, FetchFailed):
             if result.kind == "network":
-                gate.failed(str(result))
+                gate.failed(site, str(result), "host" if is_robots else "network")
             raise result
         # Object stores answer 403 for a robots.txt that they lack, and a dead board's front server still redirects.
         if is_trouble(result.status) and not (is_robots and result.status == 403):
-            gate.failed(f"HTTP {result.status}")
+            is_hosts = is_robots or result.status == 429 or retry_after_s(result) is not None
+            gate.failed(site, f"HTTP {result.status}", "host" if is_hosts else "site")
         elif not is_robots and result.status not in REDIRECTS:
-            gate.failures = 0
+            gate.answered(site)
         return result
 
     async def _attempt(

@@ -2,16 +2,17 @@
 
 import asyncio
 import math
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from time import monotonic
-from typing import Protocol
+from typing import Literal, Protocol
 
 from crawler.config import clock
 from crawler.config.site import Site
 from crawler.fetching.results import Postponed
-from crawler.storage.hosts import HostState
+from crawler.storage.hosts import HostState, Standing
 
 TURN_S = 3.0
 """How long an owner keeps a host that another process is waiting for."""
@@ -22,6 +23,8 @@ LONGEST_PAUSE_S = 24 * 3600.0
 FAILURES_TO_LEAVE = 8
 FAILURES_TO_PAUSE = 24
 BLOCKS_TO_LEAVE = 3
+PROBES = 3
+"""So many sites of a shared host are tried in each step, however long it has failed."""
 MAX_IN_FLIGHT = 400
 """Past this, each host gets one request at a time. Never none, so that slow hosts take no turn from another."""
 
@@ -30,6 +33,7 @@ class Hosts(Protocol):
     """Where host state outlives the process. See crawler.storage.hosts.SharedHosts."""
 
     def introduce(self, host: str, site: str) -> None: ...
+    def standing(self, host: str, site: str) -> Standing: ...
     def take(self, host: str) -> HostState | None: ...
     def stop_asking(self, host: str) -> None: ...
     def asked_for(self) -> set[str]: ...
@@ -50,7 +54,7 @@ class Gate:
     def __init__(self, host: str, hosts: Hosts, load: Load) -> None:
         self.host = host
         self.failures = 0
-        """Requests in a row that ended in trouble, across steps."""
+        """Requests in a row that ended in trouble that is the host's, across steps."""
         self._hosts = hosts
         self._load = load
         self._sites: set[str] = set()
@@ -68,8 +72,12 @@ class Gate:
         self._unsent = False
         self._last_start = -math.inf
         self._paused_until: datetime | None = None
-        self._blocks = 0
         self._left: str | None = None
+        self._probes = 0
+        self._standings: dict[str, Standing] = {}
+        self._site_failures: Counter[str] = Counter()
+        self._blocks: Counter[str] = Counter()
+        self._sites_left: dict[str, str] = {}
 
     @property
     def crawl_delay(self) -> float:
@@ -90,6 +98,8 @@ class Gate:
             self._sites.add(site.name)
             self._restrict(site.delay.total_seconds(), site.connections)
         async with self._turnstile:
+            if site.name in self._sites_left:
+                raise Postponed(self._sites_left[site.name], self.host, site_only=True)
             try:
                 while (wait := self._wait(deadline)) > 0:
                     self._changed.clear()
@@ -157,21 +167,51 @@ class Gate:
         self._paused_until = max(until, self._paused_until or until)
         self._hosts.pause(self.host, self._paused_until, self.failures)
 
-    def failed(self, cause: str) -> None:
-        """Backs off: first a slower pace, then one request per step, then pauses of up to 15 minutes."""
+    def _standing(self, site: Site) -> Standing:
+        if site.name not in self._standings:
+            self._standings[site.name] = self._hosts.standing(self.host, site.name)
+        return self._standings[site.name]
+
+    def may_retry(self, site: Site) -> bool:
+        """Call this after a failure."""
+        return self.failures < 2 and self._site_failures[site.name] < 2 and self._standing(site) in ("alone", "healthy")
+
+    def answered(self, site: Site) -> None:
+        self.failures = self._probes = 0
+        self._site_failures.pop(site.name, None)
+
+    def failed(self, site: Site, cause: str, whose: Literal["host", "network", "site"]) -> None:
+        """A site's failure counts against the host only as one of many, among sites that were healthy."""
+        standing = self._standing(site)
+        self._site_failures[site.name] += 1
+        in_a_row = self._site_failures[site.name]
+        if standing == "alone" or whose == "host":
+            self._back_off(cause, 1)
+        elif standing != "failing" if whose == "network" else (standing, in_a_row) == ("healthy", 1):
+            self._back_off(cause, PROBES)
+        if standing != "alone" and in_a_row >= (PROBES if standing == "failing" else FAILURES_TO_LEAVE):
+            self._sites_left[site.name] = f"{site.name} failed {in_a_row} requests in a row, the last with {cause}"
+
+    def _back_off(self, cause: str, probes: int) -> None:
+        """First a slower pace, then a few requests per step, then pauses of up to 15 minutes."""
         self.failures += 1
-        if self.failures >= FAILURES_TO_LEAVE:
+        self._probes += 1
+        if self.failures >= FAILURES_TO_LEAVE and self._probes >= probes:
             self._left = f"{self.host} failed {self.failures} requests in a row, the last with {cause}"
-        if self.failures >= FAILURES_TO_PAUSE:
+        if self.failures >= FAILURES_TO_PAUSE and self._left:
             self.pause(min(4.0 * 2 ** min(self.failures - FAILURES_TO_PAUSE, 8), 900))
         elif self.failures >= 3:
             self.pause(2 * max(self.delay, 0.05))
 
-    def blocked(self) -> None:
+    def blocked(self, site: Site) -> None:
         """A block page came with status 200."""
-        self._blocks += 1
-        self.pause(2 * max(self.delay, 0.5))
-        if self._blocks >= BLOCKS_TO_LEAVE:
+        standing = self._standing(site)
+        self._blocks[site.name] += 1
+        if standing == "alone" or (standing, self._blocks[site.name]) == ("healthy", 1):
+            self.pause(2 * max(self.delay, 0.5))
+        if self._blocks[site.name] >= BLOCKS_TO_LEAVE:
+            self._sites_left[site.name] = f"{self.host} answers with block pages"
+        if sum(self._standings[name] == "healthy" for name in self._blocks) >= FAILURES_TO_LEAVE:
             self._left = f"{self.host} answers with block pages"
 
     def hand_over_if_due(self) -> None:

@@ -9,7 +9,7 @@ import os
 import socket
 import ssl
 import string
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property, partial
 from http.cookies import CookieError
@@ -44,14 +44,22 @@ async def _on_sent(_session: aiohttp.ClientSession, context: SimpleNamespace, _p
     context.trace_request_ctx["on_sent"]()
 
 
-def _open_session(resolver: Resolver, cookies: aiohttp.CookieJar, proxy: str | None) -> aiohttp.ClientSession:
+class _Pool:
+    """Sites share their connections, or a host of many sites would keep an idle socket for each."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self.resolver = resolver
+        self.connector = aiohttp.TCPConnector(limit=0, resolver=resolver, ttl_dns_cache=300)
+        protocol: type[ResponseHandler] = ForgivingProtocol
+        self.connector._factory = partial(protocol, loop=asyncio.get_running_loop())
+
+
+def _open_session(pool: _Pool, cookies: aiohttp.CookieJar, proxy: str | None) -> aiohttp.ClientSession:
     trace = aiohttp.TraceConfig()
     trace.on_request_headers_sent.append(_on_sent)
-    connector = aiohttp.TCPConnector(limit=0, resolver=resolver, ttl_dns_cache=300)
-    protocol: type[ResponseHandler] = ForgivingProtocol
-    connector._factory = partial(protocol, loop=asyncio.get_running_loop())
     session = aiohttp.ClientSession(
-        connector=connector,
+        connector=pool.connector,
+        connector_owner=False,
         cookie_jar=cookies,
         proxy=proxy,
         trace_configs=[trace],
@@ -66,12 +74,12 @@ def _open_session(resolver: Resolver, cookies: aiohttp.CookieJar, proxy: str | N
 
 
 class _Client:
-    """One site's cookies and connections."""
+    """One site's cookies."""
 
-    def __init__(self, site: Site, threads: Executor) -> None:
+    def __init__(self, site: Site, plain: _Pool, guarded: _Pool) -> None:
         self._site = site
-        self._plain = Resolver(threads)
-        self._guarded = self._plain if site.allow_private else PublicResolver(threads)
+        self._plain = plain
+        self._guarded = plain if site.allow_private else guarded
         self._cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)  # unsafe: also on IP addresses
         self._cookies.update_cookies(site.cookies)
         self._by_proxy: dict[str | None, aiohttp.ClientSession] = {}
@@ -85,7 +93,7 @@ class _Client:
             # be no public DNS at all.
             with suppress(OSError):
                 async with asyncio.timeout(_LOOK_UP_BEFORE_PROXY_S):
-                    await self._guarded.resolve(name, 0, socket.AF_UNSPEC)
+                    await self._guarded.resolver.resolve(name, 0, socket.AF_UNSPEC)
         if proxy not in self._by_proxy:
             self._by_proxy[proxy] = _open_session(self._plain if proxy else self._guarded, self._cookies, proxy)
         return self.by_origin.setdefault(origin, self._by_proxy[proxy])
@@ -147,6 +155,10 @@ class Handler(BaseDownloadHandler):
         self._threads = ThreadPoolExecutor(_LOOK_UPS_AT_ONCE)
 
     @cached_property
+    def _pools(self) -> tuple[_Pool, _Pool]:
+        return _Pool(Resolver(self._threads)), _Pool(PublicResolver(self._threads))
+
+    @cached_property
     def _tls(self) -> ssl.SSLContext:
         context = ssl.create_default_context()
         context.set_ciphers(_CIPHERS)
@@ -160,7 +172,7 @@ class Handler(BaseDownloadHandler):
         try:
             key = site.name, bool(site.cookies)  # a robots.txt on another host is asked for without them
             if key not in self._clients:
-                self._clients[key] = _Client(site, self._threads)
+                self._clients[key] = _Client(site, *self._pools)
             client, origin = self._clients[key], origin_of(request.url)
             session = client.by_origin.get(origin) or await client.open(origin)
             async with session.request(
@@ -229,4 +241,6 @@ class Handler(BaseDownloadHandler):
     async def close(self) -> None:
         for client in self._clients.values():
             await client.close()
+        for pool in self._pools:
+            await pool.connector.close()
         self._threads.shutdown(wait=False, cancel_futures=True)

@@ -65,8 +65,10 @@ class FetchFailed(FreshcrawlError):
 class Postponed(Exception):
     """The request was not made, and is nobody's failure: it waits for the next cycle."""
 
-    def __init__(self, reason: str | None = None, host: str | None = None) -> None:
+    def __init__(self, reason: str | None = None, host: str | None = None, *, site_only: bool = False) -> None:
         super().__init__(reason or "the time budget is spent")
         self.reason = reason
         """Set when the host, and not the budget, is the cause."""
         self.host = host
+        self.site_only = site_only
+        """The host still takes the requests of its other sites."""

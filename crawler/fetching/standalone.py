@@ -10,7 +10,7 @@ from crawler.config.site import Site
 from crawler.extraction.records import Page
 from crawler.fetching.results import FetchFailed, Postponed
 from crawler.fetching.spider import run_spider
-from crawler.storage.hosts import HostState
+from crawler.storage.hosts import HostState, Standing
 
 T = TypeVar("T")
 
@@ -22,6 +22,9 @@ class PrivateHosts:
 
     def introduce(self, host: str, site: str) -> None:
         pass
+
+    def standing(self, host: str, site: str) -> Standing:
+        return "alone"
 
     def take(self, host: str) -> HostState:
         return HostState()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from crawler.config.site import Site
@@ -15,7 +15,7 @@ from crawler.lifecycle.elsewhere import CountryFilter
 from crawler.lifecycle.results import count_fields, note
 from crawler.lifecycle.transitions import BY_COUNTRY, KEPT_FIELDS, Cause
 from crawler.sources.source import KeyedEntry
-from crawler.storage import ads, backfills, lists
+from crawler.storage import ads, backfills, list_pages, lists
 from crawler.storage.ads import Ad, Event, State
 from crawler.storage.changes import Changes
 from crawler.storage.downloads import Priority
@@ -48,6 +48,7 @@ class ScanResult:
     pointers: Mapping[Role, tuple[Pointer, ...]]
     """The captures that the list itself keeps."""
     state: Mapping[str, Any]
+    seen: list_pages.PageSeen | None = None
 
 
 def record_scans(country_filter: CountryFilter, changes: Changes, results: list[ScanResult], counts: Counts) -> None:
@@ -60,6 +61,7 @@ def record_scans(country_filter: CountryFilter, changes: Changes, results: list[
             recorder.record(found)
         for role, pointers in result.pointers.items():
             changes.point(role, result.list_id, pointers)
+    changes.after_save(partial(list_pages.save, changes.tx, [result.seen for result in results if result.seen]))
     lists.save(changes.tx, {result.list_id: result.state for result in results}.values())
 
 
@@ -103,6 +105,7 @@ class _PageRecorder:
         self._take_entry(ad, listed)
         self._counts.add(self._site.name, "new")
         if found.unseen_at:
+            self._counts.add(self._site.name, "new:arrived")
             changes.queue_row(ads.add_arrivals, ads.Arrival(ad.id, ad.site_id, found.unseen_at))
         if found.backfill_id:
             changes.queue_row(backfills.count_found, found.backfill_id)
@@ -177,11 +180,17 @@ class _PageRecorder:
                 self._take_entry(ad, listed)
             if came_back or (changed and (not site.has_detail_pages or ad.cause in BY_COUNTRY)):
                 self._admit(ad, Priority.NEW)
-        elif came_back or ((changed or ad.is_closed) and schedule.may_hurry(site, ad, at, changed=changed)):
-            self._take_entry(ad, listed)
-            ad.hurried_at = at
-            schedule.make_due(changes, ad)
-            self._counts.add(site.name, "made_due")
+        elif changed or ad.is_closed:
+            if came_back or schedule.next_hurry(site, ad, at, changed=changed) <= at:
+                self._take_entry(ad, listed)
+                ad.hurried_at, changed = at, False
+                schedule.make_due(changes, ad)
+                self._counts.add(site.name, "made_due")
+            if changed or ad.is_closed:
+                self._reread_by(schedule.next_hurry(site, ad, at, changed=changed))
+
+    def _reread_by(self, at: datetime) -> None:
+        self._changes.queue_row(list_pages.reread_by, list_pages.Reread(self._result.site_id, at))
 
     def _readdress(self, ad: Ad, listed: KeyedEntry, old_link: str) -> None:
         """Of several URLs that redirect to one ad, the list may show any. A recheck tells which one is its own."""
@@ -207,4 +216,5 @@ class _PageRecorder:
             return False
         self._counts.add(self._site.name, "unreadable")
         self._report(ad, "unreadable", f"no entry on its list page has a {lost} any more; the last good version stays")
+        self._reread_by(self._result.at)
         return True

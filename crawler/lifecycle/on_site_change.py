@@ -19,7 +19,7 @@ _KEPT_OUT = (State.FILTERED, State.SET_ASIDE)
 
 def apply_definitions(context: StepContext) -> None:
     """Writes nothing while the definitions are unchanged."""
-    for row in sites.of_region(context.db, context.code).values():
+    for row in context.rows.values():
         if row.reranked:
             with context.db.writing(context.code) as tx:
                 sites.regroup(tx, context.code, row.id)

@@ -77,13 +77,11 @@ def make_due(changes: Changes, ad: Ad, *, first: bool = False) -> None:
         changes.make_due(ad.entry_id, AT_ONCE if first else AT_ONCE + timedelta(seconds=1))
 
 
-def may_hurry(site: Site, ad: Ad, at: datetime, *, changed: bool) -> bool:
-    """Whether its list may make it due: once per sweep. A closed ad that is still listed may be back."""
-    if changed:
-        return ad.hurried_at is None or ad.hurried_at + site.sweep <= at
-    last = max(filter(None, (ad.hurried_at, ad.closed_at)), default=None)
+def next_hurry(site: Site, ad: Ad, at: datetime, *, changed: bool) -> datetime:
+    """From when its list may make it due: once per sweep. A closed ad that is still listed may be back."""
+    last = ad.hurried_at if changed else max(filter(None, (ad.hurried_at, ad.closed_at)), default=None)
     newly_closed = ad.closed_at is not None and at - ad.closed_at < NEWLY_CLOSED
-    return last is None or last + (site.sweep if newly_closed else max(site.sweep, site.recheck)) <= at
+    return at if last is None else last + (site.sweep if changed or newly_closed else max(site.sweep, site.recheck))
 
 
 def hold_removals(tx: Database, site_id: int, now: datetime) -> None:

@@ -10,7 +10,7 @@ from enum import StrEnum
 from functools import partial
 
 from crawler.lifecycle import schedule
-from crawler.storage import ads
+from crawler.storage import ads, list_pages
 from crawler.storage.ads import Ad, Content, Event, State
 from crawler.storage.changes import Changes
 from crawler.storage.downloads import Priority
@@ -174,6 +174,8 @@ def withdraw(changes: Changes, ad: Ad, cause: Cause, evidence: str = "") -> bool
     if changed:
         changes.add_event(ad, _EVENTS[to], ad.reason)
         ad.closed_at = changes.now if ad.is_closed else None
+        if ad.is_closed and not ad.absent:  # its list may go on showing it, and it may come back
+            changes.queue_row(list_pages.reread_by, list_pages.Reread(ad.site_id, changes.now, after_a_sweep=True))
     changes.withdraw(ad)
     schedule.retire_if_dead(changes, ad)
     if was_indexed:

@@ -35,8 +35,9 @@ def pass_on_hops(context: StepContext, pages: list[LinkingPage]) -> None:
 
 
 def owner_of(context: StepContext, url: str, first: Site | None = None) -> Site:
-    sites = (*filter(None, [first]), *context.sites.values())
-    return next((site for site in sites if site.origins.allows(url)), ELSEWHERE)
+    if first and first.origins.allows(url):
+        return first
+    return next((site for _, site in context.owners(url)), ELSEWHERE)
 
 
 class Inverter:

@@ -22,7 +22,7 @@ PAGES_AT_A_TIME = 200
 
 def follow_changes(context: StepContext, counts: Counts) -> None:
     """Takes the background time at most, and goes on in the next cycle."""
-    crawls = {site_id: site for site_id, site in context.fetchable.items() if site.is_link_crawl}
+    crawls = {site_id: site for site_id, site in context.link_crawls.items() if site_id in context.fetchable}
     known = crawldb.scopes(context.db, crawls)
     deadline = monotonic() + context.region.background.total_seconds()
     for site_id, site in crawls.items():

@@ -13,7 +13,7 @@ from crawler.config.urls import host_of, origin_of
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.lifecycle.schedule import shorten_paths
-from crawler.storage import crawldb, sites
+from crawler.storage import crawldb
 from crawler.storage.db import as_json
 from crawler.storage.hosts import use_hosts
 from crawler.storage.keys import address, url_key
@@ -23,14 +23,14 @@ SEEDS_AT_A_TIME = 100_000
 
 def inject_seeds(context: StepContext, counts: Counts) -> None:
     """A seed list is read again only when it, or a site's definition, has changed."""
-    for site_id, site in context.sites.items():
-        if site.is_link_crawl and site.starts and not site.urls.broken:
+    for site_id, site in context.link_crawls.items():
+        if site.starts and not site.urls.broken:
             _Injector(context, counts, only=site_id).inject(Seed(start.url) for start in site.starts)
     folder = context.region.folder / "urls"
-    if not folder.is_dir() or any(site.urls.broken for site in context.sites.values()):
+    if not folder.is_dir() or any(site.urls.broken for site in context.link_crawls.values()):
         return
     known = crawldb.seed_digests(context.db, context.code)
-    definitions = as_json([row.definition for row in sites.of_region(context.db, context.code).values()])
+    definitions = as_json([row.definition for row in context.rows.values()])
     for file in seed_files(folder):
         name, digest = file.relative_to(folder).as_posix(), _digest(file, definitions)
         if known.get(name) != digest and inject_file(context, file, counts):
@@ -101,10 +101,8 @@ class Owners:
     def _find(self, url: str) -> tuple[int, Site] | None:
         sites, seeds_id = self._context.sites, self._context.site_ids["seeds"]
         origin = origin_of(url)
-        owners = [
-            key for key, site in sites.items() if key != seeds_id and site.has_detail_pages and site.origins.allows(url)
-        ]
-        site_id = self._only or next(iter(owners), seeds_id)
+        owners = (key for key, site in self._context.owners(url) if key != seeds_id and site.has_detail_pages)
+        site_id = self._only or next(owners, seeds_id)
         if not origin or site_id not in sites:
             return None
         if site_id == seeds_id:

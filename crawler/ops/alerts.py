@@ -18,7 +18,9 @@ from crawler.storage.db import Database
 from crawler.storage.migrations import open_database
 
 MOST_APART = 5
-"""When more sites of a region change alike at once, as under a paused DAG, one alert names them all."""
+"""When more sites of a region change state at once, one digest names them all."""
+DIGEST_EVERY = timedelta(minutes=15)
+"""While many sites are in trouble, news of a few more waits so long after the last alert."""
 
 _SEVERITY = {"ok": 0, "at_risk": 1, "breached": 2}
 _HEADLINES = {"at_risk": "At risk", "breached": "Breached", "recovered": "Recovered"}
@@ -32,7 +34,7 @@ def check(home: Home, db: Database, *, leave: Collection[str] = ()) -> list[str]
     senders = channels(home)
     with locks.holding(db, locks.ALERTS):
         alerts.beat(db, clock.now(), clock.now() - _KEPT)
-        record(db, files := read_files(home))
+        record(db, files := read_files(home, db))
         report = measure(db, files.regions)
         for channel in senders:
             _record(db, channel, report)
@@ -52,8 +54,9 @@ def _record(db: Database, channel: str, report: Report) -> None:
     with db.transaction() as tx:
         before = alerts.told(tx, channel)
         after: Told = {}
+        recent = alerts.regions_since(tx, channel, report.at - DIGEST_EVERY)
         for region in report.regions:
-            for alert in _changes(region, before, after):
+            for alert in _changes(region, before, after, is_recent=region.code in recent):
                 alerts.add(tx, channel, alert, report.at)
         if after != before:
             alerts.tell(tx, channel, after)
@@ -68,21 +71,40 @@ def _news(key: tuple[str, str], state: str, before: Told, after: Told) -> str | 
     return state if after[key] != told else None
 
 
-def _changes(region: RegionReport, before: Told, after: Told) -> Iterator[Alert]:
+def _changes(region: RegionReport, before: Told, after: Told, *, is_recent: bool) -> Iterator[Alert]:
     fault = region.findings[0].message if region.findings and region.findings[0].kind == "region" else None
     if news := _news((region.code, ""), "breached" if fault else "ok", before, after):
         yield Alert(region.code, [], news, fault, f"{_HEADLINES[news]}: {region.code}. {fault or 'It can run again.'}")
+    mine: Told = {}
     alike = defaultdict(list)
     for site in region.sites:
-        if news := _news((region.code, site.name), site.state, before, after):
-            alike[news, None if news == "recovered" else site.findings[0].message].append(site)
-    for (state, cause), sites in alike.items():
+        if news := _news((region.code, site.name), site.state, before, mine):
+            alike[news].append(site)
+    known = {key: state for key, state in before.items() if key[0] == region.code and key[1]}
+    if is_recent and len(known) > MOST_APART and 2 * sum(map(len, alike.values())) <= len(known):
+        after |= known
+        return
+    after |= mine
+    for state, sites in alike.items():
         if len(sites) > MOST_APART:
-            names = [site.name for site in sites]
-            text = f"{_HEADLINES[state]}: {len(sites)} sites of {region.code} ({one_line(', '.join(names))})."
-            yield Alert(region.code, names, state, cause, f"{text} {cause or ''}".strip())
+            yield _digest(region.code, sites, state)
         else:
             yield from (_of_site(region.code, site, state) for site in sites)
+
+
+def _digest(region: str, sites: list[SiteReport], state: str) -> Alert:
+    """It gives one example of each of the commonest kinds of cause."""
+    by_kind = defaultdict(list)
+    for site in sorted(sites, key=lambda site: -site.live_ads) if state != "recovered" else ():
+        by_kind[site.findings[0].kind].append(site)
+    causes = []
+    for its in sorted(by_kind.values(), key=len, reverse=True)[:MOST_APART]:
+        message = its[0].findings[0].message
+        is_all = len(its) == len(sites) and all(site.findings[0].message == message for site in its)
+        causes.append(message if is_all else f"{len(its):,} like {its[0].name}: {one_line(message, 300)}")
+    names, problem = [site.name for site in sites], " ".join(causes) or None
+    text = f"{_HEADLINES[state]}: {len(sites):,} sites of {region} ({one_line(', '.join(names))})."
+    return Alert(region, names, state, problem, f"{text} {problem or ''}".strip())
 
 
 def _of_site(region: str, site: SiteReport, state: str) -> Alert:

@@ -1,5 +1,6 @@
 """Can a region's target be met at all? Sets the requests that each host needs against those that its pace allows."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -7,6 +8,7 @@ from datetime import timedelta
 from math import ceil, floor, inf
 
 from crawler.config import clock
+from crawler.config.crowds import FEW
 from crawler.config.region import Region
 from crawler.config.site import Site
 from crawler.config.urls import host_of
@@ -14,6 +16,7 @@ from crawler.lifecycle.absence import SECOND_LOOK
 from crawler.ops.health.closing import closing_troubles
 from crawler.ops.health.definitions import Definitions
 from crawler.ops.phrases import span
+from crawler.scans.pace import longest_wait
 from crawler.scans.rules import KNOWN_PAGES
 from crawler.storage import freshness, plan
 from crawler.storage.db import Database
@@ -31,6 +34,8 @@ OVERHEAD_S = 15.0
 _HISTORY = timedelta(days=7)
 _SHARES = {"scans": "budget", "new ads": "budget", "sweeps": "background", "rechecks": "background"}
 """Each kind of work has its own turn in every cycle, as long as the setting named."""
+_Needs = Mapping[str, Mapping[str, float]]
+"""Requests a day, by kind of work and site."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class Size:
     unsorted: bool = False
     detail_host: str | None = None
     closing: Closing | None = None
+    scan_wait: timedelta | None = None
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,10 @@ class HostPlan:
     host: str
     sites: tuple[str, ...]
     delay_s: float
+    slowdown: float
+    """How many times the scans that its sites ask for exceed those that it allows, or 1."""
+    scan_s: float | None
+    """The longest time between two scans of a site that this leads to."""
     loads: tuple[Load, ...]
 
 
@@ -89,15 +99,22 @@ def observed_sizes(db: Database, definitions: Definitions) -> dict[tuple[str, st
             watched = min(max(now - row.first_seen, timedelta(hours=1)), _HISTORY)
             rate = row.arrived * DAY_S / watched.total_seconds()
             sizes[row.region, row.name] = Size(
-                ads, rate, _per_page(row, site), bool(row.unsorted), row.detail_host, closing.get(row.id)
+                ads, rate, _per_page(row), bool(row.unsorted), row.detail_host, closing.get(row.id), row.scan_wait
             )
     return sizes
 
 
-def _per_page(row: Observed, site: Site) -> float:
-    if not (row.sweeps and row.live):
-        return ADS_PER_PAGE
-    return max(float(row.live / (row.sweep_pages / row.sweeps + KNOWN_PAGES * len(site.starts))), 1.0)
+def _per_page(row: Observed) -> float:
+    return max(row.live / row.pages, 1.0) if row.pages and row.live else ADS_PER_PAGE
+
+
+def _even_wait(sites: list[tuple[float, float]], allowed: float) -> float:
+    """Each site is its requests a day and its wait. Returns the least wait which, if all kept it, the host allows."""
+
+    def fits(wait_s: int) -> bool:
+        return sum(needed * min(own_s / wait_s, 1) for needed, own_s in sites) <= allowed
+
+    return bisect_left(range(1, 10**9), True, key=fits) + 1
 
 
 def _setting(seconds: float) -> str:
@@ -136,7 +153,7 @@ class Planner:
         for site, size in self._sites(region):
             head, lists = _head_pages(site, size), len(site.starts)
             for host, count in _list_hosts(site).items():
-                scans = head * DAY_S / period_s + size.new_per_day / size.per_page
+                scans = head * DAY_S / _scan_s(region, site, size, period_s) + size.new_per_day / size.per_page
                 sweeps = _sweep_pages(site, size) * DAY_S / max(site.sweep.total_seconds(), period_s)
                 needs[host]["scans"][site.name] = scans * count / lists
                 needs[host]["sweeps"][site.name] = sweeps * count / lists
@@ -156,7 +173,9 @@ class Planner:
                     (sum(kinds[work].values()) * self._delays[host] for host, kinds in needs.items()), default=0
                 )
                 cycle_s += min(daily_s * period_s / DAY_S, getattr(region, setting).total_seconds())
-            period_s = max(region.every.total_seconds(), cycle_s)
+            before_s, period_s = period_s, max(region.every.total_seconds(), cycle_s)
+            if abs(period_s - before_s) < 0.01:
+                break
         return cycle_s, period_s
 
     def plan(self, region: Region) -> Plan:
@@ -166,23 +185,29 @@ class Planner:
             for host, kinds in self._needs(other, self._timing(other)[1]).items():
                 totals[host] += sum(sum(by_site.values()) for by_site in kinds.values())
         hosts = tuple(
-            HostPlan(
-                host,
-                tuple(sorted({name for by_site in kinds.values() for name in by_site})),
-                self._delays[host],
-                (*self._loads(region, host, kinds, period_s), self._total(host, totals[host])),
-            )
+            self._host(region, host, kinds, totals[host], cycle_s, period_s)
             for host, kinds in sorted(self._needs(region, period_s).items())
         )
         problems = [f"{host.host}: {load.advice}" for host in hosts for load in host.loads if load.advice]
-        target_s, worst_s = region.freshness.total_seconds(), period_s + cycle_s
-        if worst_s > target_s:
+        target_s = region.freshness.total_seconds()
+        worst_s = max([period_s, *(host.scan_s or 0 for host in hosts)]) + cycle_s
+        if period_s + cycle_s > target_s:
             problems.append(_too_slow(region, cycle_s, period_s))
-        notes, closing = [], []
+        notes = [
+            f"{host.host} is asked for {host.slowdown:.1f} times the scans that its pace allows, so all its sites slow "
+            f"down evenly, to one scan every {span(host.scan_s)}."
+            for host in hosts
+            if host.slowdown > 1 and host.scan_s
+        ]
+        if empty := [site.name for site, _ in self._sites(region) if (region.code, site.name) not in self._sizes]:
+            which = [f"{name} has" for name in empty] if len(empty) <= FEW else [f"Each of {len(empty):,} sites has"]
+            notes += [f"{one} no ads yet, so only its scans count. Try --ads and --new-per-day." for one in which]
+        closing = []
         for site, size in self._sites(region):
-            if (region.code, site.name) not in self._sizes:
-                notes.append(f"{site.name} has no ads yet, so only its scans count. Try --ads and --new-per-day.")
-            problems += _too_shallow(site, size, period_s)
+            scan_s = _scan_s(region, site, size, period_s)
+            problems += _too_shallow(site, size, scan_s)
+            if not site.is_link_crawl and scan_s > period_s and scan_s + cycle_s > target_s:
+                problems.append(f"{site.name} is scanned every {span(scan_s)}, which misses the target. Lower `scan`.")
             if not site.is_link_crawl:
                 closing.append(its := self._closing(region, site, size, period_s))
                 notes += [f"{site.name}: {text}." for _, text in closing_troubles(its, site, target_s, stalled=False)]
@@ -198,6 +223,23 @@ class Planner:
                     (problems if lag_s > target_s else notes).append(message)
         closing_s = max((one.closing_s for one in closing), default=None)
         return Plan(region.code, target_s, cycle_s, worst_s, closing_s, hosts, tuple(problems), tuple(notes))
+
+    def _host(
+        self, region: Region, host: str, kinds: _Needs, total: float, cycle_s: float, period_s: float
+    ) -> HostPlan:
+        loads = [*self._loads(region, host, kinds, period_s)]
+        scans, slowdown, scan_s = loads[0], 1.0, None
+        if scans.work == "scans":
+            sizes = ((region.sites[name], self._sizes.get((region.code, name), Size(0, 0))) for name in kinds["scans"])
+            waits = [_scan_s(region, site, size, period_s) for site, size in sizes]
+            scan_s = max(waits)
+            if 0 < scans.allowed < scans.needed:
+                slowdown = round(scans.needed / scans.allowed, 2)
+                scan_s = max(scan_s, _even_wait(list(zip(kinds["scans"].values(), waits, strict=True)), scans.allowed))
+                if len(waits) > 1 and scan_s + cycle_s <= region.freshness.total_seconds():
+                    loads[0], total = replace(scans, advice=None), total - scans.needed + scans.allowed
+        names = tuple(sorted({name for by_site in kinds.values() for name in by_site}))
+        return HostPlan(host, names, self._delays[host], slowdown, scan_s, (*loads, self._total(host, total)))
 
     def _closing(self, region: Region, site: Site, size: Size, period_s: float) -> Closing:
         """What the crawl has seen of the site's lists and pages, under the settings and sizes of this plan."""
@@ -222,9 +264,7 @@ class Planner:
         lasts_s = floor(busy_s / max(region.background.total_seconds(), 1)) * period_s
         return max(ceil(site.sweep.total_seconds() / period_s) * period_s, lasts_s + period_s) + lasts_s
 
-    def _loads(
-        self, region: Region, host: str, kinds: Mapping[str, Mapping[str, float]], period_s: float
-    ) -> Iterator[Load]:
+    def _loads(self, region: Region, host: str, kinds: _Needs, period_s: float) -> Iterator[Load]:
         delay_s = self._delays[host]
         for work, setting in _SHARES.items():
             share_s = getattr(region, setting).total_seconds()
@@ -237,7 +277,7 @@ class Planner:
                 if (turn_s := needed * delay_s * period_s / DAY_S) < 0.8 * period_s:
                     ways.append(f"raise `{setting}` to {_setting(turn_s)}")
                 if work == "scans":
-                    ways.append("use fewer start URLs")
+                    ways.append("use fewer start URLs" if len(kinds[work]) == 1 else "set `scan: auto`")
                 ways += self._faster(host, ratio)
                 advice = f"{work} need {needed:,} requests a day, and get {allowed:,}. {_either(ways)}"
             if kinds[work]:
@@ -257,6 +297,12 @@ class Planner:
         elif wanted_s >= 0.001:
             connections = f" with {ceil(RESPONSE_S / wanted_s)} `connections`" if wanted_s < RESPONSE_S / 2 else ""
             yield f"lower `delay` to {floor(wanted_s * 1000)}ms{connections} if the site permits"
+
+
+def _scan_s(region: Region, site: Site, size: Size, period_s: float) -> float:
+    """How often the site asks to be scanned. A sweep begins with a scan too."""
+    wait = (size.scan_wait or longest_wait(region)) if site.scan is None else site.scan
+    return max(min(wait, site.sweep).total_seconds(), period_s)
 
 
 def _seconds(limit: timedelta | None) -> float:

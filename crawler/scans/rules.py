@@ -71,7 +71,7 @@ def quick_scan(
     if cumulative and not page.trouble:
         scan.known_pages = 0 if len(unknown) > scan.new_in_last_run else KNOWN_PAGES
         scan.new_in_last_run = len(unknown)
-    elif new or known:
+    elif new or known or page.known_ads:
         scan.known_pages = 0 if new else scan.known_pages + 1
     if not page.trouble and (page.end or at_frontier or scan.known_pages >= KNOWN_PAGES):
         state.gaps = [gap for gap in state.gaps if gap is not scan]
@@ -150,7 +150,7 @@ def end_sweep_if_over(state: ListState, scan: Scan, page: ScannedPage, interval:
 
 def _has_shrunk(state: ListState, scan: Scan, page: ScannedPage) -> bool:
     """Paging that breaks looks like an end. A list that states its total, or that it is empty, is believed."""
-    says_so = scan.total is not None or (scan.pages == 1 and not page.ads)
+    says_so = scan.total is not None or (scan.pages == 1 and not page.ads and not page.known_ads)
     return not says_so and state.swept_pages >= LONG_LIST_PAGES and 4 * scan.pages < state.swept_pages
 
 

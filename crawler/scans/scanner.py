@@ -3,6 +3,7 @@
 This reads pages and records them. rules.py decides what each page means.
 """
 
+import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -19,6 +20,7 @@ from crawler.extraction.records import Cursor
 from crawler.fetching.results import Postponed
 from crawler.lifecycle.on_list import FoundAd, ScanResult
 from crawler.scans import rules
+from crawler.scans.memory import PageMemory
 from crawler.scans.windows import Window
 from crawler.sources.kinds import source_of
 from crawler.sources.pages import log_crash
@@ -26,6 +28,7 @@ from crawler.sources.source import ScannedPage, Trouble
 from crawler.storage import lists, segments
 from crawler.storage.blobs import Damaged
 from crawler.storage.db import DatabaseUnavailable
+from crawler.storage.list_pages import PageSeen
 from crawler.storage.lists import ListRow, ListState, Scan
 from crawler.storage.warc import Capture
 
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
 
 MAX_BACKFILL_PAGES = 100_000
 """A backfill goes past `depth`, so this is what ends endless paging."""
+_KEYS_AT_A_TIME = 2000
 
 Judge = Callable[[Scan, ScannedPage], tuple[list[FoundAd], bool]]
 """Takes a scan and the page that it has just read. Returns the ads found, and whether to read on."""
@@ -49,21 +53,35 @@ class Scanner:
         site: Site,
         start: Request,
         row: ListRow,
+        memory: PageMemory,
     ) -> None:
         self.site = site
+        self.has_turned = False
+        """Whether its first page was asked for in this step."""
         self._start = Cursor(start)
         self._context = context
         self._fetcher = fetcher
         self._recorder = recorder
         self._counts = counts
         self._row = row
+        self._memory = memory
         self._state = ListState.load(row, start, site.secrets)
         self._source = source_of(site, context.code, self._load_checkpoint)
         self._head = Scan(self._start, clock.now())
         self._page_one: int | None = None
         self._scanned: set[int] = set()
         """The keys that this step's quick scans met."""
+        self._known_keys: set[int] = set()
+        """Those on the latest page that the list had shown before."""
         self._failed: dict[Cursor, Trouble] = {}
+
+    @property
+    def can_go_on(self) -> bool:
+        return any(not scan.stuck and self._may_resume(scan) for scan in self._state.open_scans)
+
+    @property
+    def sweep_since(self) -> datetime:
+        return (self._state.sweep or self._head).since
 
     async def scan_head(self, deadline: float) -> None:
         state, row = self._state, self._row
@@ -71,13 +89,12 @@ class Scanner:
         head = self._head = Scan(self._start, since, state.scanned_at, state.head_at, state.frontier)
         rules.begin_sweep(state, head, row.site_sweep_no, due=row.sweep_open and state.sweep_no != row.site_sweep_no)
         state.merge_gaps()
+        self.has_turned = True
         try:
             await self._scan(head, deadline, self._judge_head, "list_pages")
         except Postponed as postponed:
-            if head.pages:
-                return
-            self._counts.add(self.site.name, "lists_postponed")
-            if postponed.reason:
+            self.has_turned = bool(head.pages)
+            if postponed.reason and not head.pages:
                 self._counts.report(self.site.name, "paused", f"not scanned: {postponed.reason}")
                 if not state.problem:
                     state.problem_kind, state.problem = "paused", postponed.reason
@@ -124,15 +141,29 @@ class Scanner:
             scan.signatures.add(scan.last_page if self._source.cumulative else self._page_one)
         go_on = True
         while go_on and not scan.stuck:
-            page = rules.bounded(scan, await self._read(scan, depth, deadline), depth)
+            state = self._state
+            # A gap looks for what earlier scans missed, and a backfill at the ads' dates, so they read every page.
+            remembers = scan is self._head or scan is state.sweep
+            self._memory.prepare(self._source, scan, usable=remembers and state.swept_at is not None)
+            page = await self._read(scan, depth, deadline)
+            seen = self._memory.seen(scan, page) if remembers else None
+            page = rules.bounded(scan, page, depth)
             rider = self._sweep_beside(scan, page)
+            if not page.unchanged:
+                state.changed_no = max(
+                    state.changed_no, self._row.site_sweep_no + (not rider and scan is not state.sweep)
+                )
+            if scan is self._head and not page.trouble:
+                state.short = bool(page.end)
+            self._known_keys = await self._look_up(page, scan)
             rules.advance(scan, page)
             found, go_on = judge(scan, page)
             if rider:
                 rules.advance(rider, page)
                 rules.end_sweep_if_over(self._state, rider, page, self.site.sweep)
             self._counts.add(self.site.name, counted_as, not page.trouble)
-            await self._record(page, found)
+            self._counts.add(self.site.name, "pages_unchanged", page.unchanged)
+            await self._record(page, found, seen=seen)
 
     def _sweep_beside(self, scan: Scan, page: ScannedPage) -> Scan | None:
         """The sweep, if this page of a quick scan is its next one too, or if the whole list is down."""
@@ -156,9 +187,11 @@ class Scanner:
             raise
         except Exception as error:
             page = ScannedPage(trouble=Trouble("broken", log_crash(site, error)))
+        if page.unchanged:
+            page = self._source.resume(self._memory.recall(page), scan)
         if scan is self._head and not scan.pages:
             state.tried_at, state.unfinished_head, state.problem_kind, state.problem = scan.since, None, None, None
-            page = self._source.check_first_page(page, state.page_two)
+            page = page if page.unchanged else self._source.check_first_page(page, state.page_two)
             if page.linked and lists.known(self._context.db, state.id, page.linked, clock.now()):
                 message = "the `items` selector matches nothing, though the page still links to its ads"
                 page = replace(page, end=None, trouble=Trouble("broken", message))
@@ -193,9 +226,7 @@ class Scanner:
 
     def _judge_gap(self, scan: Scan, page: ScannedPage) -> tuple[list[FoundAd], bool]:
         state = self._state
-        found, new = rules.quick_scan(
-            state, scan, page, self._known(page, scan.since), cumulative=self._source.cumulative
-        )
+        found, new = rules.quick_scan(state, scan, page, self._known_keys, cumulative=self._source.cumulative)
         if page.end == "depth" and new and (page.ads[-1].key in new or 2 * len(new) > len(page.ads)):
             message = f"ads were still new on page {self.site.depth}, so some were missed. Raise `depth`"
             self._counts.report(self.site.name, "depth", f"{self._row.url}: {message}")
@@ -207,7 +238,7 @@ class Scanner:
 
     def _judge_sweep(self, scan: Scan, page: ScannedPage) -> tuple[list[FoundAd], bool]:
         state = self._state
-        seen = (page.keys & self._scanned) | (self._known(page, clock.now()) if scan.unseen_at else set())
+        seen = (page.keys & self._scanned) | self._known_keys
         found = rules.sweep(state, scan, page, set(seen), cumulative=self._source.cumulative)
         rules.end_sweep_if_over(state, scan, page, self.site.sweep)
         return self._not_stale(found), state.sweep is not None
@@ -216,8 +247,14 @@ class Scanner:
         """A cumulative page holds old entries too, which must not replace those that this step has seen."""
         return [one for one in found if one.listed.key not in self._scanned] if self._source.cumulative else found
 
-    def _known(self, page: ScannedPage, before: datetime) -> set[int]:
-        return lists.known(self._context.db, self._state.id, page.keys, before) if page.ads else set()
+    async def _look_up(self, page: ScannedPage, scan: Scan) -> set[int]:
+        """A few at a time, since a query holds up the event loop."""
+        keys, known = list(page.keys) if scan.unseen_at else [], set()
+        before = clock.now() if scan is self._state.sweep else scan.since
+        for start in range(0, len(keys), _KEYS_AT_A_TIME):
+            known |= lists.known(self._context.db, self._state.id, keys[start : start + _KEYS_AT_A_TIME], before)
+            await asyncio.sleep(0)
+        return known
 
     def _report(self, cursor: Cursor, trouble: Trouble, page: ScannedPage) -> None:
         message = f"{self.site.secrets.hide(cursor.request.url)}: {trouble.message}".replace("\0", "")
@@ -227,13 +264,14 @@ class Scanner:
             self.site.name, trouble.kind, f"blocked: {message}" if trouble.kind == "blocked" else message
         )
         if trouble.kind == "blocked" and page.captures and page.captures[-1].page.status < 400:
-            self._fetcher.blocked(page.captures[-1].page.url)
+            self._fetcher.blocked(self.site, page.captures[-1].page.url)
 
     async def _record(
         self,
         page: ScannedPage | None = None,
         found: Sequence[FoundAd] = (),
         checkpoint: tuple[Capture, ...] | None = None,
+        seen: PageSeen | None = None,
     ) -> None:
         site, row = self.site, self._row
         pointers = self._recorder.keep(site, page.captures) if page else ()
@@ -245,5 +283,7 @@ class Scanner:
         if checkpoint is not None:
             kept["walk"] = self._recorder.keep(site, checkpoint)
         state = self._state.dump(site.secrets)
-        result = ScanResult(site, row.site_id, row.id, row.site_sweep_no, clock.now(), found, pointers, kept, state)
+        result = ScanResult(
+            site, row.site_id, row.id, row.site_sweep_no, clock.now(), found, pointers, kept, state, seen
+        )
         await self._recorder.add(result, weight=max(len(found) // 2, 1))

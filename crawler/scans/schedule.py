@@ -2,83 +2,126 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from functools import partial
+from operator import length_hint
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from crawler.config.site import Site
+from crawler.config import clock
+from crawler.config.request import Request
 from crawler.config.urls import host_of
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.cycle.recorder import Recorder
 from crawler.lifecycle.elsewhere import CountryFilter
 from crawler.lifecycle.on_list import record_scans
+from crawler.scans.memory import PageMemory
+from crawler.scans.rules import KNOWN_PAGES
 from crawler.scans.scanner import Scanner
-from crawler.scans.windows import Window, open_windows
-from crawler.sources.host_queues import HOSTS_AT_ONCE
-from crawler.storage import lists
+from crawler.scans.windows import open_windows
+from crawler.sources.turns import SHORTEST_TURN_S, visit_hosts
+from crawler.storage import list_pages, lists, scans
 from crawler.storage.keys import request_key
+from crawler.storage.lists import ListRow
 
 if TYPE_CHECKING:
     from crawler.fetching.fetcher import Fetcher
 
-GRACE_S = 10.0
-"""How far past the budget a host's background time may begin."""
 LISTS_AT_ONCE = 4
 """Per host. With more, a short budget would give every list its first page and none its second."""
 
 
-def own_boards(context: StepContext) -> dict[int, Site]:
+def due_boards(context: StepContext) -> list[int]:
     """This worker's. A site's lists are swept together, so it goes whole to the worker of its first host."""
-    share, first_site, mine = context.worker, dict[str, int](), {}
-    for key, site in sorted(context.fetchable.items()):
-        if not site.is_link_crawl:
-            first = first_site.setdefault(host_of(site.starts[0].url), key)
-            if first % share.count == share.index:
-                mine[key] = site
-    return mine
+    due = [key for key in scans.due(context.db, context.code, clock.now()) if key in context.fetchable]
+    if (share := context.worker).count == 1:
+        return due
+    first_site = dict[str, int]()
+    urls = scans.first_urls(context.db, context.code)
+    firsts = {key: first_site.setdefault(host_of(url), key) for key, url in urls.items()}
+    return [key for key in due if firsts.get(key, key) % share.count == share.index]
 
 
-async def scan_lists(context: StepContext, fetcher: "Fetcher") -> Counts:
-    counts, boards = Counts(), own_boards(context)
-    recorder = Recorder(context, "frontpage", partial(record_scans, CountryFilter(context.region)))
-    starts = {(key, request_key(site, start)): start for key, site in boards.items() for start in site.starts}
-    by_host = defaultdict(list)
-    for row in lists.of_sites(context.db, boards):
-        if start := starts.get((row.site_id, row.key)):
-            scanner = Scanner(context, fetcher, recorder, counts, boards[row.site_id], start, row)
-            by_host[host_of(start.url)].append(scanner)
-    windows, hosts, started = open_windows(context), iter(by_host.items()), monotonic()
-
-    async def take_hosts() -> None:
-        for host, scanners in hosts:
-            await _scan_host(context, scanners, windows, started)
-            fetcher.gate(host).release()
-
-    counts.update(await recorder.run(take_hosts() for _ in range(min(HOSTS_AT_ONCE, len(by_host)))))
-    return counts
+async def scan_lists(site_ids: list[int], context: StepContext, fetcher: "Fetcher") -> Counts:
+    step = _Step(context, fetcher, lists.of_sites(context.db, site_ids))
+    step.counts.update(await step.recorder.run([step.run()]))
+    return step.counts
 
 
-async def _scan_host(context: StepContext, scanners: list[Scanner], windows: list[Window], started: float) -> None:
-    for scanner in scanners:
-        scanner.keep_backfills(windows)
-    background_s = context.region.background.total_seconds()
-    deadline = started + context.region.budget.total_seconds()
-    await _each(scanners, partial(Scanner.scan_head, deadline=deadline))
-    await _each(scanners, partial(Scanner.close_gaps, deadline=deadline))
-    deadline = min(monotonic(), deadline + GRACE_S) + background_s
-    await _each(scanners, partial(Scanner.close_gaps, deadline=deadline))
-    # A backfill gets half the time if sweeps never end, and all that they leave otherwise.
-    await _each(scanners, partial(Scanner.sweep, deadline=deadline - background_s / 2 if windows else deadline))
-    for window in windows:
-        wanted = [scanner for scanner in scanners if window.site_id in (None, context.site_ids[scanner.site.name])]
-        await _each(wanted, partial(Scanner.backfill, window=window, deadline=deadline))
-    if windows:
-        await _each(scanners, partial(Scanner.sweep, deadline=deadline))
+class _Step:
+    def __init__(self, context: StepContext, fetcher: "Fetcher", rows: list[ListRow]) -> None:
+        self.counts = Counts()
+        self.recorder = Recorder(context, "frontpage", partial(record_scans, CountryFilter(context.region)))
+        self._context = context
+        self._fetcher = fetcher
+        self._windows = open_windows(context)
+        self._first_pages = list_pages.first_of_lists(context.db, (row.id for row in rows), KNOWN_PAGES)
+        self._starts: dict[int, dict[int, Request]] = {}
+        self._scanners: dict[int, Scanner] = {}
+        self._by_host: defaultdict[str, list[ListRow]] = defaultdict(list)
+        for row in rows:
+            self._by_host[host_of(row.url)].append(row)
+
+    async def run(self) -> None:
+        region = self._context.region
+        await visit_hosts(self._by_host, region.budget.total_seconds(), self._scan_heads)
+        for rows in self._by_host.values():
+            for row in rows:
+                if not (row.id in self._scanners and self._scanners[row.id].has_turned):
+                    self.counts.add(self._context.site_names[row.site_id], "lists_postponed")
+        busy = [host for host in self._by_host if self._unfinished(host)]
+        await visit_hosts(busy, region.background.total_seconds(), self._scan_further)
+
+    def _scanner(self, row: ListRow) -> Scanner | None:
+        """It is made, and its site's file is read, only once the list has a turn."""
+        context = self._context
+        if row.id not in self._scanners and (site := context.sites.get(row.site_id)):
+            if row.site_id not in self._starts:
+                self._starts[row.site_id] = {request_key(site, start): start for start in site.starts}
+            if start := self._starts[row.site_id].get(row.key):
+                memory = PageMemory(context, site, start, row, self._first_pages)
+                scanner = Scanner(context, self._fetcher, self.recorder, self.counts, site, start, row, memory)
+                scanner.keep_backfills(self._windows)
+                self._scanners[row.id] = scanner
+        return self._scanners.get(row.id)
+
+    def _unfinished(self, host: str) -> list[Scanner]:
+        def may_be(row: ListRow) -> bool:
+            return row.id in self._scanners or any(map(row.progress.get, ("gaps", "sweep")))
+
+        scanners = filter(None, map(self._scanner, filter(may_be, self._by_host[host])))
+        return [scanner for scanner in scanners if self._windows or scanner.can_go_on]
+
+    async def _scan_heads(self, host: str, deadline: float) -> bool:
+        def waiting() -> Iterator[Scanner]:
+            for row in self._by_host[host]:
+                if monotonic() < deadline and (scanner := self._scanner(row)) and not scanner.has_turned:
+                    yield scanner
+
+        await _each(waiting(), partial(Scanner.scan_head, deadline=deadline), len(self._by_host[host]))
+        scanners = [self._scanners[row.id] for row in self._by_host[host] if row.id in self._scanners]
+        await _each([one for one in scanners if one.can_go_on], partial(Scanner.close_gaps, deadline=deadline))
+        self._fetcher.gate(host).release()
+        return len(scanners) < len(self._by_host[host]) or not all(one.has_turned for one in scanners)
+
+    async def _scan_further(self, host: str, deadline: float) -> bool:
+        scanners, windows, site_ids = self._unfinished(host), self._windows, self._context.site_ids
+        await _each(scanners, partial(Scanner.close_gaps, deadline=deadline))
+        scanners.sort(key=lambda scanner: scanner.sweep_since)
+        # A backfill gets half the time if sweeps never end, and all that they leave otherwise.
+        await _each(scanners, partial(Scanner.sweep, deadline=(monotonic() + deadline) / 2 if windows else deadline))
+        for window in windows:
+            wanted = [scanner for scanner in scanners if window.site_id in (None, site_ids[scanner.site.name])]
+            await _each(wanted, partial(Scanner.backfill, window=window, deadline=deadline))
+        if windows:
+            await _each(scanners, partial(Scanner.sweep, deadline=deadline))
+        self._fetcher.gate(host).release()
+        return monotonic() >= deadline - SHORTEST_TURN_S and any(scanner.can_go_on for scanner in scanners)
 
 
-async def _each(scanners: list[Scanner], scan: Callable[[Scanner], Awaitable[None]]) -> None:
+async def _each(scanners: Iterable[Scanner], scan: Callable[[Scanner], Awaitable[None]], most: int = 0) -> None:
+    """`most` is how many there may be, where that is not known beforehand."""
     waiting = iter(scanners)
 
     async def take_turns() -> None:
@@ -86,5 +129,5 @@ async def _each(scanners: list[Scanner], scan: Callable[[Scanner], Awaitable[Non
             await scan(scanner)
 
     async with asyncio.TaskGroup() as group:
-        for _ in range(min(LISTS_AT_ONCE, len(scanners))):
+        for _ in range(min(LISTS_AT_ONCE, most or length_hint(scanners))):
             group.create_task(take_turns())

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -50,7 +50,7 @@ class HarvestList(Source):
         run = RunPages(site, note, self._cache.since(scan.since))
         get = run.over(_HarvestGet(fetcher, site, deadline - monotonic()))
         try:
-            found = await asyncio.to_thread(self.run, get, scan.cursor, pages)
+            found = await fetcher.in_thread(partial(self.run, get, scan.cursor, pages))
         except FetchFailed as failure:
             found = ListPage("broken", problem=str(failure))
             run.failure = run.failure or failure

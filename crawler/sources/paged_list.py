@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from crawler.config import clock
@@ -10,8 +11,9 @@ from crawler.config.site import Frontpage, Paging
 from crawler.extraction.lists import links_on, read_list
 from crawler.extraction.records import Cursor, Entry, ListPage, Page
 from crawler.fetching.results import FetchFailed
-from crawler.sources.pages import Get
+from crawler.sources.pages import Get, read_aside
 from crawler.sources.source import End, ScannedPage, Source, Trouble
+from crawler.sources.versions import Version
 from crawler.storage.lists import Scan
 from crawler.storage.warc import Capture
 
@@ -30,12 +32,19 @@ class PagedList(Source):
         return self.site.frontpage
 
     async def read(self, fetcher: "Fetcher", scan: Scan, depth: int, deadline: float) -> ScannedPage:
+        last, request = self.last_version, scan.cursor.request
         try:
-            page = (await fetcher.get(self.site, scan.cursor.request, deadline)).page
+            page = (
+                await fetcher.get(self.site, last.ask(request) if last and self.may_ask else request, deadline)
+            ).page
         except FetchFailed as failure:
             return ScannedPage(trouble=Trouble(failure.kind, str(failure)))
+        version = Version.of(page, last)
+        if last and version.body == last.body:
+            return ScannedPage(version=version, unchanged=True, not_modified=page.status == 304)
         captures = (Capture(page, clock.now(), self.site.name, {"kind": "list"}),)
-        return replace(self._judge(scan, page), captures=captures)
+        judged = await read_aside(fetcher, self.site, page, partial(self._judge, scan, page))
+        return replace(judged, captures=captures, version=version)
 
     def _judge(self, scan: Scan, page: Page) -> ScannedPage:
         paging = self._front.next.kind if scan.pages and isinstance(self._front.next, Paging) else None

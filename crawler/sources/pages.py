@@ -5,13 +5,14 @@ import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from crawler.config import clock
 from crawler.config.request import Request
 from crawler.config.site import Site
 from crawler.config.urls import Undecided, filter_reason
 from crawler.extraction.ads import read_ad
+from crawler.extraction.containment import may_hang
 from crawler.extraction.limits import cause
 from crawler.extraction.records import AdPage, Page
 from crawler.fetching.results import FetchFailed, Manner, Postponed, redirect_target
@@ -27,12 +28,20 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 Get = Callable[[Request], Page]
+T = TypeVar("T")
+
+LARGE_PAGE = 2**20
 
 
 def log_crash(site: Site, error: Exception) -> str:
     """Logs a fault of ours that one page brought out, and says why that page failed. It must stop no other."""
     log.error("%s", site.secrets.hide("".join(traceback.format_exception(error))))
     return site.secrets.hide(cause(error))
+
+
+async def read_aside(fetcher: "Fetcher", site: Site, page: Page, read: Callable[[], T]) -> T:
+    """Keeps what may take long off the event loop, where it would hold up all other sites."""
+    return await fetcher.in_thread(read) if len(page.body) > LARGE_PAGE or may_hang(site) else read()
 
 
 class AdPages:
@@ -57,7 +66,7 @@ class AdPages:
         except Exception as error:
             return FetchResult(item, clock.now(), "trouble", log_crash(self.site, error)), ()
         if result.verdict == "blocked" and captures and captures[-1].page.status < 400:
-            fetcher.blocked(captures[-1].page.url)
+            fetcher.blocked(self.site, captures[-1].page.url)
         return result, captures
 
     async def download(
@@ -71,7 +80,7 @@ class AdPages:
         onward = redirect_target(fetched.page)
         if onward and address(site, onward) == item.shown_url:  # it only gained a session id or a cookie
             fetched = await fetcher.get(site, Request(onward), deadline, replace(manner, follow=True))
-        result = verdicts.judge(item, fetched)
+        result = await read_aside(fetcher, site, fetched.page, partial(verdicts.judge, item, fetched))
         note = {"kind": "page" if site.is_link_crawl else "ad", **item.datum}
         return result, () if result.verdict == "unchanged" else (Capture(fetched.page, result.at, site.name, note),)
 

@@ -21,7 +21,15 @@ class Sitemap(PagedList):
             following = next_in_queue(scan.cursor.request, scan.cursor.queued)
             end: End | None = None if following else "unproven"
             return ScannedPage(next=following, end=end, captures=page.captures, skipped=page.trouble)
-        return replace(page, may_repeat=True)
+        # The way on from an index within an index is only right for today's outer one.
+        nested = scan.pages and not page.ads and not page.unchanged
+        return replace(page, may_repeat=True, version=None if nested else page.version)
+
+    def resume(self, page: ScannedPage, scan: Scan) -> ScannedPage:
+        if not scan.pages:
+            return page
+        following = next_in_queue(scan.cursor.request, scan.cursor.queued)
+        return replace(page, next=following, end=None if following else "end")
 
 
 def _is_outage(page: ScannedPage) -> bool:

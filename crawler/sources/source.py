@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 from crawler.config.site import Site
 from crawler.extraction.records import Cursor, Entry, ListPage
 from crawler.sources.pages import AdPages, Get
+from crawler.sources.versions import Version
 from crawler.storage.db import as_ids
 from crawler.storage.keys import address, digest, fields_hash, id_key, url_key
 from crawler.storage.lists import Scan
@@ -60,6 +61,15 @@ class ScannedPage:
     rows: int = 0
     linked: frozenset[int] = frozenset()
     """For a page that only its words make empty: the keys that its links would have as ads."""
+    version: Version | None = None
+    """A source that gives one is told it the next time, and may then answer `unchanged`."""
+    unchanged: bool = False
+    """It was not read. The scan fills in the rest from last time, but for the ads."""
+    not_modified: bool = False
+    """Nor was it downloaded."""
+    known_ads: int = 0
+    """Of an unchanged page: how many ads it has, and its signature."""
+    known_signature: int | None = None
 
     @cached_property
     def keys(self) -> set[int]:
@@ -68,6 +78,8 @@ class ScannedPage:
     @cached_property
     def signature(self) -> int | None:
         """Equal for a page that the board repeats past the list's end."""
+        if self.unchanged:
+            return self.known_signature
         return digest(as_ids(sorted(self.keys)).encode()) if self.ads and not self.may_repeat else None
 
 
@@ -94,6 +106,10 @@ class Source(ABC):
         """How an ad's own page is read."""
         self._region = region
         self._checkpoint = checkpoint
+        self.last_version: Version | None = None
+        """Set before each `read`: that of the same page last time."""
+        self.may_ask = False
+        """Likewise: whether the request may be conditional."""
 
     @abstractmethod
     async def read(self, fetcher: "Fetcher", scan: Scan, depth: int, deadline: float) -> ScannedPage:
@@ -109,6 +125,10 @@ class Source(ABC):
 
     def check_first_page(self, page: ScannedPage, page_two: str | None) -> ScannedPage:
         """A chance to doubt a first page that ends the list, given where it led last time."""
+        return page
+
+    def resume(self, page: ScannedPage, scan: Scan) -> ScannedPage:
+        """A chance to mend the way on from an unchanged page, which is as it was last time."""
         return page
 
     def has_begun(self, since: datetime) -> bool:

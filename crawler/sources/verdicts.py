@@ -46,6 +46,8 @@ class FetchItem:
     unlisted: bool = False
     """The last sweep that went well did not show it, so weaker evidence closes it."""
     by_hand: bool = False
+    priority: int = 0
+    """Among the work of one step. The lowest goes first."""
 
 
 @dataclass(frozen=True)
@@ -130,8 +132,8 @@ def judge(item: FetchItem, fetched: Fetched) -> FetchResult:
         by_content(result, found),
         moved_to=moved,
         closing_words=ads.closing_words(site, page) if is_recheck else frozenset(),
-        etag=_plain(page.header("ETag")),
-        last_modified=_plain(page.header("Last-Modified")),
+        etag=plain_validator(page.header("ETag")),
+        last_modified=plain_validator(page.header("Last-Modified")),
         signature=None if is_board else md5(page.body, usedforsecurity=False).hexdigest(),
     )
 
@@ -167,7 +169,7 @@ def by_content(result: FetchResult, found: AdPage) -> FetchResult:
     return replace(result, verdict=verdicts.get(found.outcome, "blocked"), reason=found.problem, found=found)
 
 
-def _plain(value: str | None) -> str | None:
+def plain_validator(value: str | None) -> str | None:
     """A validator that is safe to store and to send back."""
     return value if value and len(value) < 500 and value.isascii() and value.isprintable() else None
 

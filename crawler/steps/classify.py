@@ -12,7 +12,7 @@ def classify(context: StepContext) -> Counts:
     """Classify what was extracted, then spend the background time on replays."""
     counts = Counts()
     classify_pending(context, counts)
-    if ids := {context.site_ids[site] for site in counts.sites if site} & context.sites.keys():
+    if ids := {key for site in counts.sites if site and (key := context.site_ids[site]) in context.sites}:
         link_params.learn(context, ids)
     finish_crawls(context)
     if replays := backfills.unfinished(context.db, context.code, "replay"):

@@ -15,7 +15,7 @@ from crawler.lifecycle.expiry import close_expired
 from crawler.lifecycle.on_classify import classify_pending
 from crawler.lifecycle.on_fetch import AdUpdater
 from crawler.linkcrawl.updatedb import CrawlDbUpdater
-from crawler.sources.host_queues import Phase, host_workers
+from crawler.sources.host_queues import HostWork, Phase
 from crawler.sources.verdicts import FetchItem, FetchResult
 from crawler.storage import crawldb
 from crawler.storage.changes import Changes
@@ -40,8 +40,8 @@ def _queues(context: StepContext) -> list[HostQueue]:
 
 async def _fetch(context: StepContext, fetcher: "Fetcher") -> Counts:
     recorder = Recorder(context, "fetch", partial(_record, context))
-    phases = [Phase(context.region.background.total_seconds(), partial(_items, context))]
-    return await recorder.run(host_workers(context, fetcher, recorder, _queues(context), phases))
+    phase = Phase(context.region.background.total_seconds(), _queues(context), partial(_items, context))
+    return await recorder.run([HostWork(context, fetcher, recorder).run("fetch", [phase])])
 
 
 def _items(context: StepContext, queue: HostQueue) -> Iterator[FetchItem]:
@@ -62,6 +62,7 @@ def _items(context: StepContext, queue: HostQueue) -> Iterator[FetchItem]:
             failures=row.retries,
             datum={"status": row.status, "score": row.score, "retries": row.retries, "interval_s": interval_s},
             unlisted=row.unlisted,
+            priority=row.priority,
         )
 
 

@@ -1,24 +1,28 @@
 """Step 1: read each site's list pages."""
 
+from functools import partial
+
+from crawler.config import clock
 from crawler.config.errors import describe_faults
 from crawler.cycle.child import in_child
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.lifecycle.results import note
-from crawler.scans.schedule import own_boards, scan_lists
+from crawler.scans.pace import plan_scans
+from crawler.scans.schedule import due_boards, scan_lists
 from crawler.scans.sweeps import finish_sweeps, open_sweeps
-from crawler.storage import sites
 
 _KEPT_AS_FINDINGS = ("depth", "total", "hosts")
 
 
 def frontpage(context: StepContext) -> Counts:
-    """Scan the head of every list, then spend the background time on sweeps and backfills."""
-    counts = _report_files(context)
-    if boards := own_boards(context):
+    """Scan the head of every list that is due, then spend the background time on sweeps and backfills."""
+    counts, since = _report_files(context), clock.now()
+    if boards := due_boards(context):
         open_sweeps(context, boards)
-        counts.update(in_child(context, scan_lists))
+        counts.update(in_child(context, partial(scan_lists, boards)))
     finish_sweeps(context, boards, counts)
+    plan_scans(context, boards, since, counts)
     with context.changes() as changes:
         for (site, kind), message in counts.problems.items():
             if kind in _KEPT_AS_FINDINGS:
@@ -30,7 +34,7 @@ def _report_files(context: StepContext) -> Counts:
     counts = Counts()
     if faults := describe_faults(context.region.problems):
         counts.report("", "file", faults)
-    for row in sites.of_region(context.db, context.code).values():
+    for row in context.rows.values():
         if row.file_problem:
             counts.report(row.name, "file", row.file_problem)
     return counts

@@ -20,7 +20,7 @@ def generate(context: StepContext) -> Counts:
     follow_changes(context, counts)
     with context.db.writing(context.code) as tx:
         crawldb.clear_fetch_list(tx, context.all_site_ids)
-        due = crawldb.due_hosts(tx, (key for key, site in context.fetchable.items() if site.has_detail_pages), now)
+        due = crawldb.due_hosts(tx, (key for key in context.fetchable if context.rows[key].has_pages), now)
         quotas = [_quota(context, host, share=max(MAX_URLS // len(due), 10)) for host in due]
         picked = crawldb.generate(tx, quotas, now, context.top_n or MAX_URLS, by_score=context.top_n is not None)
     for site_id, count in picked.items():
@@ -30,11 +30,12 @@ def generate(context: StepContext) -> Counts:
 
 def _quota(context: StepContext, host: DueHost, share: int) -> Quota:
     """A board's ads go longest overdue first, and a link crawl's pages highest score first."""
-    site = context.sites[host.site_id]
+    row = context.rows[host.site_id]
+    is_link_crawl = row.kind == "links"
     if context.top_n:
-        return Quota(host.site_id, host.host_id, context.top_n, None, site.is_link_crawl)
-    delay = max(site.delay.total_seconds(), host.crawl_delay)
+        return Quota(host.site_id, host.host_id, context.top_n, None, is_link_crawl)
+    delay = max(row.delay_s, host.crawl_delay)
     # Twice what the pace allows, since filtered and barred URLs take no request.
     cap = min(share, 2 * int(context.region.background.total_seconds() / delay) + 10) if delay else share
-    window = LOOK_AHEAD * share if site.is_link_crawl else cap
-    return Quota(host.site_id, host.host_id, cap, window, site.is_link_crawl)
+    window = LOOK_AHEAD * share if is_link_crawl else cap
+    return Quota(host.site_id, host.host_id, cap, window, is_link_crawl)

@@ -1,6 +1,7 @@
 """Step 1: download the detail page of each new ad."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.cycle.recorder import Recorder
 from crawler.lifecycle.on_fetch import AdUpdater
-from crawler.sources.host_queues import Phase, host_workers
+from crawler.sources.host_queues import HostWork, Phase
 from crawler.sources.verdicts import FetchItem, FetchResult
 from crawler.storage import downloads
 from crawler.storage.changes import Changes
@@ -50,20 +51,21 @@ async def _download(context: StepContext, fetcher: "Fetcher") -> Counts:
         site = context.sites[queue.site_id]
         for row in downloads.waiting(context.db, queue, highest, lowest):
             if row.ad_id not in tried.ads:
-                yield FetchItem(
-                    site, queue.site_id, row.url, row.shown_url, row.ad_id, listed=row.listed, failures=row.attempts
-                )
+                item = FetchItem(site, queue.site_id, row.url, row.shown_url, row.ad_id, listed=row.listed)
+                yield replace(item, failures=row.attempts, priority=row.priority)
 
     def background(queue: HostQueue) -> Iterator[FetchItem]:
         # A budget shorter than the host's delay may hold no turn at all. Backlog must not overtake new ads then.
         starved = region.budget and queue.site_id not in tried.sites
         return items(Priority.NEW if starved else Priority.BACKLOG, Priority.BACKFILL, queue)
 
+    queues = _queues(context)
+    urgent = [queue for queue in queues if queue.priority <= Priority.FIRST_SCAN]
     phases = [
-        Phase(region.budget.total_seconds(), partial(items, Priority.NEW, Priority.FIRST_SCAN)),
-        Phase(region.background.total_seconds(), background),
+        Phase(region.budget.total_seconds(), urgent, partial(items, Priority.NEW, Priority.FIRST_SCAN)),
+        Phase(region.background.total_seconds(), queues, background),
     ]
-    return await tried.run(host_workers(context, fetcher, tried, _queues(context), phases))
+    return await tried.run([HostWork(context, fetcher, tried).run("linkpage", phases)])
 
 
 def _record(changes: Changes, results: list[FetchResult], counts: Counts) -> None:

@@ -9,13 +9,15 @@ from dataclasses import dataclass, replace
 from time import monotonic
 
 from crawler.config import clock
+from crawler.config.crowds import FEW, MOST_SHOWN, and_more
 from crawler.config.errors import FreshcrawlError
 from crawler.config.home import Home
 from crawler.config.region import Region
 from crawler.config.regions import region_codes
 from crawler.cycle.context import StepContext, open_context
-from crawler.cycle.counts import Counts
+from crawler.cycle.counts import Counts, describe
 from crawler.cycle.definitions import read_region, register
+from crawler.extraction.containment import containing
 from crawler.lifecycle.on_site_change import apply_definitions
 from crawler.steps.order import STEPS
 from crawler.storage import locks, runs, sites
@@ -80,7 +82,7 @@ def _turn(context: StepContext, step: str) -> Iterator[None]:
 
 def _run_step(context: StepContext, cycle_id: int, name: str) -> StepResult:
     counts, error = Counts(), None
-    with _turn(context, name):
+    with _turn(context, name), containing():
         run_id = runs.start_step(context.db, cycle_id, name, clock.now())
         started = monotonic()
         try:
@@ -100,17 +102,25 @@ def _run_step(context: StepContext, cycle_id: int, name: str) -> StepResult:
 
 def _record(context: StepContext, run_id: int, result: StepResult) -> None:
     runs.finish_step(context.db, run_id, result.seconds, result.counts.total, result.error)
-    by_site = {context.site_ids[site]: counts for site, counts in result.counts.sites.items() if site}
+    by_site = {context.site_ids[site]: counts for site, counts in result.counts.eventful().items() if site}
     runs.add_site_counts(context.db, result.name, by_site, clock.now())
 
 
 def summarise(region: str, result: StepResult) -> None:
-    lines = list(result.counts.lines())
+    """What a crowd leaves out is logged at the level DEBUG."""
+    counts, everything = result.counts, log.isEnabledFor(logging.DEBUG)
+    is_crowd = len(counts.sites) > FEW
+    lines = list(counts.lines()) if everything or not is_crowd else []
+    if is_crowd:
+        lines.insert(0, f"{len(counts.sites.keys() - {''}):,} sites: {describe(counts.total)}")
     if result.error:
         log.error("%s %s failed after %.1f s: %s", region, result.name, result.seconds, result.error)
     else:
         log.info("%s %s: %s in %.1f s", region, result.name, "done" if lines else "nothing to do", result.seconds)
     for line in lines:
         log.info("  %s", line)
-    for (site, _), message in result.counts.problems.items():
+    shown = list(counts.problems.items())[: None if everything else MOST_SHOWN]
+    for (site, _), message in shown:
         log.warning("  ! %s%s", f"{site}: " if site else "", "".join(c if c.isprintable() else " " for c in message))
+    if hidden := len(counts.problems) - len(shown):
+        log.warning("  %s", and_more(hidden, "problems"))

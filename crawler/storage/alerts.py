@@ -69,3 +69,8 @@ def undelivered(db: Database, since: datetime) -> list[Undelivered]:
 
 def latest(db: Database, limit: int) -> list[RaisedAlert]:
     return db.rows(RaisedAlert, "alerts.latest", limit=limit)
+
+
+def regions_since(db: Database, channel: str, since: datetime) -> set[str]:
+    """Those that have had an alert."""
+    return set(db.values("alerts.regions_since", channel=channel, since=since))

@@ -123,6 +123,7 @@ class Generated:
     etag: str | None
     last_modified: str | None
     unlisted: bool
+    priority: int
     wanted: bool
 
 

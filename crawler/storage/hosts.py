@@ -3,8 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 from crawler.storage.db import Database
+
+Standing = Literal["alone", "healthy", "new", "failing"]
+"""Of a site on a host: it is the only one, or else how its last scan went."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,15 @@ class HostQueue:
     site_id: int
     host_id: int
     host: str
+    priority: int
+    """Of its most urgent work. The lowest goes first."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    site_id: int
+    host_id: int
+    at: datetime
 
 
 @dataclass(frozen=True)
@@ -53,6 +66,10 @@ def use_hosts(db: Database, pairs: Iterable[tuple[int, str]]) -> dict[str, int]:
     return ids
 
 
+def note_turns(db: Database, step: Literal["linkpage", "fetch"], turns: Iterable[Turn]) -> None:
+    db.write("hosts.note_turns", turns, step=step)
+
+
 class SharedHosts:
     """Ownership is a session lock on `db`, so a process that dies frees its hosts."""
 
@@ -61,9 +78,18 @@ class SharedHosts:
         self._site_ids = site_ids
         self._ids: dict[str, int] = {}
         self._asking: set[str] = set()
+        self._users: dict[str, set[int]] = {}
 
     def introduce(self, host: str, site: str) -> None:
-        self._ids |= use_hosts(self._db, [(self._site_ids[site], host)])
+        site_id = self._site_ids[site]
+        if host in self._ids and host not in self._users:  # it is shared, so one query spares many
+            self._users[host] = set(self._db.values("hosts.users", id=self._ids[host]))
+        if site_id not in self._users.get(host, ()):
+            self._ids |= use_hosts(self._db, [(site_id, host)])
+
+    def standing(self, host: str, site: str) -> Standing:
+        standing: Standing = self._db.value("hosts.standing", id=self._ids[host], site_id=self._site_ids[site])
+        return standing
 
     def take(self, host: str) -> HostState | None:
         """Becomes the owner, or else asks the owner to hand over and returns None."""

@@ -52,24 +52,31 @@ class Scan:
     signatures: set[int | None] = field(default_factory=set, init=False)
 
     def dump(self, secrets: Secrets) -> dict[str, Any]:
-        request = self.cursor.request
-        cursor = {
-            "url": secrets.hide(request.url),
-            "method": request.method,
-            "body": b64encode(secrets.hide_bytes(request.body)).decode(),
-            "queued": [secrets.hide(url) for url in self.cursor.queued],
-        }
-        return {each.name: getattr(self, each.name) for each in fields(self) if each.init} | {"cursor": cursor}
+        values = {each.name: getattr(self, each.name) for each in fields(self) if each.init}
+        return values | {"cursor": dump_cursor(self.cursor, secrets)}
 
     @classmethod
     def load(cls, data: dict[str, Any], start: Request, secrets: Secrets) -> "Scan":
-        """Headers come from today's start request, so that a renewed token reaches a scan under way."""
-        saved = data["cursor"]
-        url, body = secrets.reveal(saved["url"]), secrets.reveal_bytes(b64decode(saved["body"]))
-        request = replace(start, url=url, body=body) if saved["method"] == start.method else follow(start, url)
         values: dict[str, Any] = {name: _time(data[name]) for name in _SCAN_TIMES}
-        values["cursor"] = Cursor(request, tuple(map(secrets.reveal, saved["queued"])))
+        values["cursor"] = load_cursor(data["cursor"], start, secrets)
         return cls(**data | values)
+
+
+def dump_cursor(cursor: Cursor, secrets: Secrets) -> dict[str, Any]:
+    request = cursor.request
+    return {
+        "url": secrets.hide(request.url),
+        "method": request.method,
+        "body": b64encode(secrets.hide_bytes(request.body)).decode(),
+        "queued": [secrets.hide(url) for url in cursor.queued],
+    }
+
+
+def load_cursor(saved: Mapping[str, Any], start: Request, secrets: Secrets) -> Cursor:
+    """Headers come from today's start request, so that a renewed token reaches a scan under way."""
+    url, body = secrets.reveal(saved["url"]), secrets.reveal_bytes(b64decode(saved["body"]))
+    request = replace(start, url=url, body=body) if saved["method"] == start.method else follow(start, url)
+    return Cursor(request, tuple(map(secrets.reveal, saved["queued"])))
 
 
 def _time(text: str | None) -> datetime | None:
@@ -122,6 +129,10 @@ class ListState:
     """How many ads the list's `total` promised."""
     swept_pages: int = 0
     reached_end: bool = False
+    short: bool = False
+    """The last quick scan that went well reached the list's end."""
+    changed_no: int = 0
+    """The first sweep that takes in all the pages that were not as before."""
     load_failures: int = 0
     found_by_scans: int = 0
     found_by_sweep: int = 0
@@ -174,7 +185,7 @@ class Listing:
 
 
 def of_sites(db: Database, site_ids: Iterable[int]) -> list[ListRow]:
-    """The longest unread first."""
+    """The nearest to its deadline first."""
     return db.rows(ListRow, "lists.of_sites", site_ids=as_ids(site_ids))
 
 

@@ -1,7 +1,7 @@
 """What the crawl has seen of each site's size, for `plan`."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from crawler.storage.db import Database
 
@@ -16,8 +16,9 @@ class Observed:
     unsorted: bool | None
     stated: int | None
     arrived: int
-    sweep_pages: int
-    sweeps: int
+    pages: int
+    """Of its last sweep."""
+    scan_wait: timedelta | None
     detail_host: str | None
 
 

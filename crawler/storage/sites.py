@@ -1,11 +1,13 @@
 """The rows of regions and sites: what their files said when they were last read, and their latest troubles."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
+from crawler.config.origins import Origins
 from crawler.config.region import Region
+from crawler.config.stamps import Stamp
 from crawler.storage.db import Database, as_ids, as_json
 
 Kind = Literal["board", "links"]
@@ -20,6 +22,7 @@ class RegionRow:
     collection: str | None
     next_collection: str | None
     filled_to: int
+    tolerate: float
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,12 @@ class SiteRow:
     recorded: str | None
     key_name: str | None
     renamed: bool
-    learned_params: list[str]
+    learned_params: list[str] | None
+    has_pages: bool
+    delay_s: float
+    connections: int
+    times: str | None
+    """Of its stamp."""
 
 
 @dataclass(frozen=True)
@@ -57,8 +65,12 @@ class Definition:
     recheck_s: float
     unlisted_s: float | None
     max_age_s: float | None
+    scan_s: float | None
+    origins: list[str]
+    domains: list[str]
+    stamp: list[str] | None
     recorded: str = ""
-    """A digest of the above."""
+    """A digest of the above, but for the times of its stamp."""
 
 
 @dataclass(frozen=True)
@@ -125,8 +137,39 @@ def ids(db: Database, code: str) -> dict[str, int]:
     return {name: row.id for name, row in of_region(db, code).items()}
 
 
+@dataclass(frozen=True)
+class _Stamped:
+    name: str
+    times: str
+    content: str
+    variables: str
+
+
+def stamps(db: Database, code: str) -> dict[str, Stamp]:
+    """Of the sites whose files were sound."""
+    rows = db.rows(_Stamped, "sites.stamps", region=code)
+    return {row.name: Stamp(row.times, row.content, row.variables) for row in rows}
+
+
+def save_times(db: Database, by_id: Mapping[int, str]) -> None:
+    db.write("sites.save_times", ({"id": key, "times": times} for key, times in by_id.items()))
+
+
+@dataclass(frozen=True)
+class _Reach:
+    id: int
+    origins: list[str]
+    domains: list[str]
+
+
+def origins(db: Database, code: str) -> dict[int, Origins]:
+    """In the order of the sites' names, with `seeds` last."""
+    rows = db.rows(_Reach, "sites.origins", region=code)
+    return {row.id: Origins(frozenset(row.origins), frozenset(row.domains)) for row in rows}
+
+
 def _settings(of: Region) -> dict[str, object]:
-    return {"region": of.code, "freshness": of.freshness, "every": of.every}
+    return {"region": of.code, "freshness": of.freshness, "every": of.every, "tolerate": of.tolerate}
 
 
 def save_region(tx: Database, of: Region, now: datetime) -> None:

@@ -16,6 +16,9 @@ class EndedSweep:
     sweep_no: int
     complete_no: int
     marked_no: int
+    swept_no: int
+    repeat: bool
+    """Each page was as in the last sweep that went well, so it misses the same ads."""
     extra: bool
     waive_hold: bool
     shown_at: datetime
@@ -44,6 +47,7 @@ class FinishedSweep:
     site_id: int
     went_well: bool
     complete: bool
+    repeat: bool
     started_at: datetime
     cut: str | None
     cut_url: str | None

@@ -27,3 +27,6 @@ FROM alerts WHERE sent_at IS NULL AND at > %(since)s GROUP BY channel ORDER BY c
 
 -- latest --
 SELECT * FROM alerts WHERE channel = 'log' ORDER BY at DESC, id DESC LIMIT %(limit)s;
+
+-- regions_since --
+SELECT DISTINCT region FROM alerts WHERE channel = %(channel)s AND at > %(since)s;

@@ -182,18 +182,20 @@ listed AS (
 SELECT site_id, count(*) FROM listed GROUP BY 1;
 
 -- host_queues --
-SELECT sh.site_id, sh.host_id, h.name AS host
+-- Ads that have left their list first, and then whichever site has waited longest for a turn.
+SELECT sh.site_id, sh.host_id, h.name AS host, (c.due IS DISTINCT FROM 'epoch' OR c.ad_id IS NULL)::integer AS priority
 FROM site_hosts sh JOIN hosts h ON h.id = sh.host_id,
-     LATERAL (SELECT FROM fetch_list f WHERE f.site_id = sh.site_id AND f.host_id = sh.host_id ORDER BY rank LIMIT 1) f
+     LATERAL (SELECT entry_id FROM fetch_list f WHERE f.site_id = sh.site_id AND f.host_id = sh.host_id ORDER BY rank LIMIT 1) f
+     LEFT JOIN LATERAL (SELECT due, ad_id FROM crawldb WHERE id = f.entry_id LIMIT 1) c ON true
 WHERE sh.site_id = ANY(%(site_ids)s::integer[]) AND sh.host_id %% %(workers)s = %(worker)s
-ORDER BY h.last_request_at NULLS FIRST;
+ORDER BY 4, greatest(sh.fetched_at, c.due);
 
 -- next --
 -- A seed that a list has found meanwhile is linkpage's to download.
 SELECT f.rank, c.id, c.ad_id, c.status, c.score, c.retries, c.interval_s, c.etag, c.last_modified, c.hops,
        coalesce(a.fetch_url, a.link, c.url) AS url, coalesce(a.url, c.url) AS shown_url, coalesce(a.listed, '{}') AS listed,
        a.state IS NOT DISTINCT FROM 'live' AS is_live,
-       a.missed_at IS NOT NULL AS unlisted,
+       a.missed_at IS NOT NULL AS unlisted, (c.due IS DISTINCT FROM 'epoch' OR c.ad_id IS NULL)::integer AS priority,
        c.due <= %(now)s AND (c.ad_id IS NOT NULL OR NOT EXISTS (SELECT FROM ad_keys WHERE key = c.id)) AS wanted
 FROM (SELECT * FROM fetch_list WHERE site_id = %(site_id)s AND host_id = %(host_id)s AND rank > %(after)s
       ORDER BY rank LIMIT %(limit)s) f

@@ -4,12 +4,13 @@ SELECT * FROM json_to_recordset(%(rows)s) AS r(ad_id bigint, site_id integer, ho
 ON CONFLICT (ad_id) DO UPDATE SET host_id = excluded.host_id, priority = least(downloads.priority, excluded.priority);
 
 -- host_queues --
-SELECT sh.site_id, sh.host_id, h.name AS host
+-- The most urgent first, and then whichever has waited longest for a turn.
+SELECT sh.site_id, sh.host_id, h.name AS host, d.priority
 FROM site_hosts sh JOIN hosts h ON h.id = sh.host_id,
-     LATERAL (SELECT priority FROM downloads d WHERE d.site_id = sh.site_id AND d.host_id = sh.host_id
-              ORDER BY priority LIMIT 1) d
+     LATERAL (SELECT priority, ad_id FROM downloads d WHERE d.site_id = sh.site_id AND d.host_id = sh.host_id
+              ORDER BY priority, attempts, ad_id LIMIT 1) d
 WHERE sh.site_id = ANY(%(site_ids)s::integer[]) AND sh.host_id %% %(workers)s = %(worker)s
-ORDER BY d.priority, h.last_request_at NULLS FIRST;
+ORDER BY d.priority, greatest(sh.downloaded_at, coalesce((SELECT unseen_at FROM arrivals WHERE ad_id = d.ad_id), 'epoch')), d.ad_id;
 
 -- next --
 -- Keyed on (priority, attempts, ad id), so an ad that failed goes behind those not yet tried.

@@ -60,3 +60,21 @@ SELECT body, fetched_at FROM robots WHERE origin = %(origin)s;
 -- save_robots --
 INSERT INTO robots (origin, body, fetched_at) VALUES (%(origin)s, %(body)s, %(now)s)
 ON CONFLICT (origin) DO UPDATE SET body = excluded.body, fetched_at = excluded.fetched_at;
+
+-- users --
+SELECT site_id FROM site_hosts WHERE host_id = %(id)s AND paced;
+
+-- standing --
+SELECT CASE WHEN NOT EXISTS (SELECT FROM site_hosts sh JOIN sites o ON o.id = sh.site_id
+                             WHERE sh.host_id = %(id)s AND sh.paced AND o.enabled AND NOT o.missing AND o.id <> s.id) THEN 'alone'
+            WHEN s.scan_failures > 0 THEN 'failing'
+            WHEN EXISTS (SELECT FROM lists WHERE site_id = s.id AND scanned_at IS NOT NULL) THEN 'healthy'
+            ELSE 'new' END
+FROM sites s WHERE s.id = %(site_id)s;
+
+-- note_turns --
+UPDATE site_hosts sh
+SET downloaded_at = CASE WHEN %(step)s = 'linkpage' THEN r.at ELSE downloaded_at END,
+    fetched_at = CASE WHEN %(step)s = 'fetch' THEN r.at ELSE fetched_at END
+FROM json_to_recordset(%(rows)s) AS r(site_id integer, host_id integer, at timestamptz)
+WHERE (sh.site_id, sh.host_id) = (r.site_id, r.host_id);

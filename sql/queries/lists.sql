@@ -1,8 +1,9 @@
 -- of_sites --
+-- New sites are shuffled, so that sites which fail for one cause do not look like a failing host.
 SELECT l.*, s.sweep_no AS site_sweep_no, s.sweep_open
 FROM lists l JOIN sites s ON s.id = l.site_id
 WHERE l.site_id = ANY(%(site_ids)s::integer[]) AND l.active
-ORDER BY l.tried_at NULLS FIRST, l.id;
+ORDER BY coalesce(l.tried_at, s.first_seen), CASE WHEN l.tried_at IS NULL THEN hashint4(s.id) END, l.id;
 
 -- save --
 UPDATE lists l

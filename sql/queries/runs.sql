@@ -29,7 +29,7 @@ WITH queue AS (
     WHERE sh.site_id = ANY(%(site_ids)s::integer[]) AND h.failures < %(failures)s
       AND coalesce(h.paused_until, 'epoch') < %(now)s + %(longest_wait)s),
 list AS (
-    SELECT l.*, l.progress->'sweep' AS sweep,
+    SELECT l.*, l.progress->'sweep' AS sweep, coalesce(s.scan_due, 'epoch') <= %(since)s AS is_due,
            s.sweep_open AND s.sweep_started <= %(first_cycle_end)s
                AND (l.progress->>'sweep_no')::integer IS DISTINCT FROM s.sweep_no AS sweep_to_begin
     FROM lists l JOIN sites s ON s.id = l.site_id WHERE l.site_id = ANY(%(site_ids)s::integer[]) AND l.active)
@@ -45,7 +45,7 @@ SELECT
     (SELECT sum(coalesce((b.value->>'pages')::integer, -1)) FROM list, jsonb_each(progress->'backfills') b
      WHERE b.key::integer IN (SELECT id FROM backfills WHERE finished_at IS NULL)) AS backfill_pages,
     (SELECT sum(id) FROM list
-     WHERE problem IS NULL AND (scanned_at IS NULL OR sweep_to_begin OR coalesce(tried_at, 'epoch') < %(since)s)) AS unread,
+     WHERE problem IS NULL AND (scanned_at IS NULL OR sweep_to_begin OR (is_due AND coalesce(tried_at, 'epoch') < %(since)s))) AS unread,
     (SELECT sum((gap->>'pages')::integer) FROM list, jsonb_array_elements(progress->'gaps') gap
      WHERE problem IS NULL AND (gap->>'since')::timestamptz <= %(arrived_by)s) AS gaps,
     (SELECT sum((sweep->>'pages')::integer + (sweep->>'errors')::integer) FROM list

@@ -5,8 +5,10 @@ SELECT * FROM regions ORDER BY code;
 SELECT * FROM regions WHERE code = %(region)s;
 
 -- save_region --
-INSERT INTO regions (code, first_seen, freshness, every) VALUES (%(region)s, %(now)s, %(freshness)s, %(every)s)
-ON CONFLICT (code) DO UPDATE SET freshness = excluded.freshness, every = excluded.every, file_problem = NULL;
+INSERT INTO regions (code, first_seen, freshness, every, tolerate)
+VALUES (%(region)s, %(now)s, %(freshness)s, %(every)s, %(tolerate)s)
+ON CONFLICT (code) DO UPDATE
+SET freshness = excluded.freshness, every = excluded.every, tolerate = excluded.tolerate, file_problem = NULL;
 
 -- region_broken --
 INSERT INTO regions (code, first_seen, freshness, every, file_problem)
@@ -16,25 +18,29 @@ WHERE regions.file_problem IS DISTINCT FROM excluded.file_problem;
 
 -- of_region --
 SELECT id, name, kind, enabled, file_problem, missing, definition, applied, url_rules, reranked, searchable, recorded,
-       key_name, renamed, learned_params
+       key_name, renamed, nullif(learned_params, '{}') AS learned_params, has_pages, date_part('epoch', delay) AS delay_s,
+       connections, stamp[1] AS times
 FROM sites WHERE region = %(region)s ORDER BY name;
 
 -- save --
 -- A site that was never defined has no ads, so there is nothing to apply.
 INSERT INTO sites AS s (region, name, first_seen, kind, enabled, priority, delay, connections, definition, applied,
-                        url_rules, has_pages, sweep, recheck, unlisted, max_age, recorded)
+                        url_rules, has_pages, sweep, recheck, unlisted, max_age, recorded, stamp, origins, domains, scan)
 SELECT %(region)s, name, %(now)s, kind, enabled, priority, make_interval(secs => delay_s), connections,
        definition, definition, url_rules, has_pages, make_interval(secs => sweep_s), make_interval(secs => recheck_s),
-       make_interval(secs => unlisted_s), make_interval(secs => max_age_s), recorded
+       make_interval(secs => unlisted_s), make_interval(secs => max_age_s), recorded, stamp, origins, domains,
+       make_interval(secs => scan_s)
 FROM json_to_recordset(%(rows)s) AS r(name text, kind text, enabled boolean, priority integer, delay_s float8,
                                       connections integer, definition text, url_rules text, has_pages boolean,
-                                      sweep_s float8, recheck_s float8, unlisted_s float8, max_age_s float8, recorded text)
+                                      sweep_s float8, recheck_s float8, unlisted_s float8, max_age_s float8, recorded text,
+                                      stamp text[], origins text[], domains text[], scan_s float8)
 ORDER BY name
 ON CONFLICT (region, name) DO UPDATE
 SET (kind, enabled, priority, delay, connections, definition, file_problem, missing, has_pages, sweep, recheck, unlisted,
      max_age, recorded)
   = (excluded.kind, excluded.enabled, excluded.priority, excluded.delay, excluded.connections, excluded.definition, NULL,
      false, excluded.has_pages, excluded.sweep, excluded.recheck, excluded.unlisted, excluded.max_age, excluded.recorded),
+    (stamp, origins, domains, scan, scan_due) = (excluded.stamp, excluded.origins, excluded.domains, excluded.scan, NULL),
     applied = coalesce(s.applied, excluded.applied), url_rules = coalesce(s.url_rules, excluded.url_rules),
     reranked = s.reranked OR (s.priority, s.enabled, s.missing) <> (excluded.priority, excluded.enabled, false)
 RETURNING name, id;
@@ -151,4 +157,16 @@ WHERE has_learned OR site_id IN (SELECT site_id FROM seen GROUP BY site_id, spli
 ORDER BY site_id, id;
 
 -- save_learned_params --
-UPDATE sites SET learned_params = %(names)s::text[] WHERE id = %(id)s;
+-- Without its stamp, the site is recorded anew.
+UPDATE sites SET learned_params = %(names)s::text[], stamp = NULL, recorded = NULL WHERE id = %(id)s;
+
+-- stamps --
+SELECT name, stamp[1] AS times, stamp[2] AS content, stamp[3] AS variables FROM sites
+WHERE region = %(region)s AND stamp IS NOT NULL AND file_problem IS NULL;
+
+-- save_times --
+UPDATE sites s SET stamp[1] = r.times FROM json_to_recordset(%(rows)s) AS r(id integer, times text)
+WHERE s.id = r.id AND s.stamp IS NOT NULL;
+
+-- origins --
+SELECT id, origins, domains FROM sites WHERE region = %(region)s AND origins IS NOT NULL ORDER BY name = 'seeds', name;

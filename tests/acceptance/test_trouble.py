@@ -175,13 +175,13 @@ def test_the_guard_counts_across_cycles_and_only_ads_that_are_still_listed(proje
 
 def test_a_hold_brings_the_sweep_forward_that_settles_it(project, board, region):
     region.configure(recheck=0)
-    ads = board.post(13)
+    board.per_page, ads = 2, board.post(17)  # too long for a quick scan to be a sweep
     region.run_cycle(*CRAWL)
-    for ad in ads[1:]:
+    for ad in ads[:12]:
         board.close(ad)
     assert region.run_cycle(*CRAWL)["fetch"]["held"] == 12
     region.run_cycle(*CRAWL)
-    assert live_urls(project) == {ads[0].url}
+    assert live_urls(project) == board.live_urls()
 
 
 def test_a_budget_shorter_than_the_delay_starves_no_new_ad(project, board, region):

@@ -1,16 +1,18 @@
 """freshcrawl plan"""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from crawler.config.crowds import FEW, MOST_SHOWN, and_more
 from crawler.config.errors import BrokenFile
 from crawler.config.home import Home
 
 if TYPE_CHECKING:
-    from crawler.ops.plan import Plan
+    from crawler.ops.plan import HostPlan, Plan
 
 _MOST = 10**9
 
@@ -20,6 +22,7 @@ def command(
     ads: Annotated[int | None, typer.Option(min=0, max=_MOST, help="Suppose this many live ads per site.")] = None,
     new_per_day: Annotated[int | None, typer.Option(min=0, max=_MOST, help="Suppose this many new ads a day.")] = None,
     site: Annotated[str | None, typer.Option(help="Suppose so only of this site.")] = None,
+    show_all: Annotated[bool, typer.Option("--all", help="Show every host and note, however many.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the plan as JSON.")] = False,
 ) -> None:
     """Say whether a region's settings can meet its target, and what to change. Exits with 1 if they cannot."""
@@ -46,22 +49,35 @@ def command(
     if as_json:
         print(json.dumps({"ok": plan.ok, **asdict(plan), "closing_s": finite(plan.closing_s)}, indent=2))
     else:
-        _show(plan)
+        _show(plan, show_all)
     if not plan.ok:
         raise typer.Exit(1)
 
 
-def _show(plan: "Plan") -> None:
+def _print(lines: Sequence[str], what: str, show_all: bool) -> None:
+    for line in lines if show_all else lines[:MOST_SHOWN]:
+        print(line)
+    if len(lines) > MOST_SHOWN and not show_all:
+        print(and_more(len(lines) - MOST_SHOWN, what))
+
+
+def _show(plan: "Plan", show_all: bool) -> None:
     from crawler.ops.phrases import span
 
-    for host in plan.hosts:
-        print(f"{host.host} ({', '.join(host.sites)}): a request every {span(host.delay_s)}")
+    hosts: Sequence[HostPlan] = plan.hosts
+    if len(hosts) > FEW and not show_all:
+        tight = [host for host in hosts if host.slowdown > 1 or any(load.advice for load in host.loads)]
+        sites = len({name for host in hosts for name in host.sites})
+        print(f"{sites:,} sites on {len(hosts):,} hosts, of which {len(tight):,} allow too few requests.\n")
+        hosts = tight[:FEW]
+    for host in hosts:
+        names = ", ".join(host.sites) if show_all or len(host.sites) <= FEW else f"{len(host.sites):,} sites"
+        print(f"{host.host} ({names}): a request every {span(host.delay_s)}")
         print(f"  {'Requests a day':<16}{'needed':>12}{'allowed':>12}")
         for load in host.loads:
             print(f"  {load.work:<16}{load.needed:>12,}{load.allowed:>12,}{'  TOO FEW' if load.advice else ''}")
         print()
-    for note in plan.notes:
-        print(f"Note: {note}")
+    _print([f"Note: {note}" for note in plan.notes], "notes", show_all)
     if plan.ok:
         print(
             f"{plan.region} can meet its target of {span(plan.target_s)}: a cycle takes about {span(plan.cycle_s)}, "
@@ -69,6 +85,6 @@ def _show(plan: "Plan") -> None:
         )
     else:
         print(f"{plan.region} cannot keep up with these settings (target {span(plan.target_s)}):")
-        print(*(f"- {problem}" for problem in plan.problems), sep="\n")
+        _print([f"- {problem}" for problem in plan.problems], "problems", show_all)
     if plan.closing_s is not None:
         print(f"The longest that a closed ad can stay in search: {span(plan.closing_s)}.")

@@ -1,4 +1,5 @@
 import json
+import logging
 import os
 import re
 from collections import Counter
@@ -15,6 +16,8 @@ def command(
     region: Annotated[str, typer.Argument(help="A folder under regions/, such as hk.")],
     step: Annotated[str | None, typer.Option(metavar="ID", help="Run only this task, such as frontpage.")] = None,
     until_idle: Annotated[bool, typer.Option("--until-idle", help="Run cycles until no backlog is left.")] = False,
+    scan_all: Annotated[bool, typer.Option("--scan-all", help="Read every list now, whatever its `scan`.")] = False,
+    show_all: Annotated[bool, typer.Option("--all", help="Show every site, however many there are.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print each step's seconds and counts as JSON.")] = False,
     worker: Annotated[
         str, typer.Option(metavar="I/N", help="With --step: take share I of N of a network step's hosts.")
@@ -23,7 +26,9 @@ def command(
     """Run one cycle of a region, without Airflow."""
     from crawler.cycle.definitions import read_region
     from crawler.steps import runner
+    from crawler.storage import scans
     from crawler.storage.locks import Worker
+    from crawler.storage.migrations import open_database
 
     names = [known.name for known in STEPS]
     if step is not None and step not in names:
@@ -33,8 +38,13 @@ def command(
     share = re.fullmatch(r"(\d{1,4})/(\d{1,4})", worker)
     if not share or not 1 <= int(share[1]) <= int(share[2]) or (not step and worker != "1/1"):
         raise UsageError("--worker goes with --step, and looks like 2/4: the second of four workers.")
+    if show_all:
+        runner.log.setLevel(logging.DEBUG)
     home = Home.from_environment()
     loaded = read_region(home, region)
+    if scan_all:
+        with open_database(home.db_url) as db, db.writing(loaded.code) as tx:
+            scans.make_all_due(tx, loaded.code)
     if until_idle:
         from crawler.ops.until_idle import run_until_idle
 

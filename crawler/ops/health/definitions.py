@@ -25,11 +25,12 @@ class Files:
     """Why each of the other regions cannot run."""
 
 
-def read_files(home: Home) -> Files:
+def read_files(home: Home, db: Database | None = None) -> Files:
+    """With `db`, a site whose file is as it was recorded is read only if it is asked for."""
     regions, faults = {}, {}
     for code in region_codes(home):
         try:
-            regions[code] = load_region(home, code)
+            regions[code] = load_region(home, code, sites.stamps(db, code) if db else None)
         except UsageError as broken:
             faults[code] = str(broken)
     return Files(home, regions, faults)

@@ -1,7 +1,7 @@
 """Says in plain words why a site is late, and what else is wrong with it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import starmap
@@ -18,6 +18,9 @@ from crawler.storage.segments import Role
 from crawler.storage.sites import Note
 
 COUNT_UP_TO = 1000
+
+Load = Callable[[], Site | None]
+"""Gives a site's definition. That may cost a file, so it is called only for a site in trouble."""
 
 _LIST_TROUBLES = {
     "blocked": "The list is blocked",
@@ -75,7 +78,7 @@ class SiteDiagnoser:
         before = self._now - timedelta(seconds=row.target_s)
         return freshness.overdue(self._db, row.site_id, before, COUNT_UP_TO)
 
-    def findings(self, row: SiteMeasures, site: Site | None, of_region: Sequence[Finding]) -> tuple[Finding, ...]:
+    def findings(self, row: SiteMeasures, site: Load, of_region: Sequence[Finding]) -> tuple[Finding, ...]:
         """The likeliest cause first. `row` is the site's measures, and `of_region` what holds up all its sites."""
         if row.state == "disabled":
             return ()
@@ -92,7 +95,8 @@ class SiteDiagnoser:
         found += (*self._wave(row), *self._drops(row, site), *self._noted(row, site))
         found += starmap(finding, self._countries[row.site_id])
         if closing := self.closing.get(row.site_id):
-            found += starmap(finding, closing_troubles(closing, site, row.target_s, stalled=stalled))
+            its = site() if closing.lingering or closing.learned_params else None
+            found += starmap(finding, closing_troubles(closing, its, row.target_s, stalled=stalled))
         return tuple(found)
 
     def _ago(self, moment: datetime) -> str:
@@ -144,9 +148,9 @@ class SiteDiagnoser:
             f"DAG crawl_{row.region} is not paused, and see `freshcrawl plan {row.region}`",
         )
 
-    def _unsorted(self, row: SiteMeasures, site: Site | None) -> Iterator[Finding]:
+    def _unsorted(self, row: SiteMeasures, site: Load) -> Iterator[Finding]:
         if first := self._lists[row.site_id].get("unsorted"):
-            every = f", every {span(site.sweep.total_seconds())}" if site else ""
+            every = f", every {span(its.sweep.total_seconds())}" if (its := site()) else ""
             message = (
                 f"The list is not in date order: {first.url}. Only sweeps find all its new ads{every}. "
                 "Use a start URL that sorts by date, or shorten `sweep`"
@@ -163,16 +167,16 @@ class SiteDiagnoser:
             )
             yield finding("errors", message, self._page(note.ad_id, "failed"))
 
-    def _drops(self, row: SiteMeasures, site: Site | None) -> Iterator[Finding]:
+    def _drops(self, row: SiteMeasures, site: Load) -> Iterator[Finding]:
         for field, drop in trends.fill_drops(self.extractions.get(row.site_id, ())):
             message = (
                 f"`{field}` is filled in {drop.recent.rate:.0%} of the last {drop.recent.whole:,} ads, "
-                f"against {drop.before.rate:.0%} before{_source(site, field)}"
+                f"against {drop.before.rate:.0%} before{_source(site(), field)}"
             )
             example = freshness.last_without(self._db, row.site_id, field)
             yield finding("fill_rate", message, self._page(example, "good", "list"))
 
-    def _noted(self, row: SiteMeasures, site: Site | None) -> Iterator[Finding]:
+    def _noted(self, row: SiteMeasures, site: Load) -> Iterator[Finding]:
         if held := self._held.get(row.site_id):
             yield finding(
                 "held",
@@ -180,7 +184,7 @@ class SiteDiagnoser:
                 f"If they really are gone, run `freshcrawl release {row.region} {row.site}`",
             )
         # A trouble that lasts is noted again by the next sweep at the latest.
-        lasts = max(timedelta(hours=1), 2 * site.sweep if site else timedelta())
+        lasts = max(timedelta(hours=1), 2 * its.sweep if self._notes[row.site_id] and (its := site()) else timedelta())
         for note in self._notes[row.site_id]:
             if note.kind in _NOTES and note.at > self._now - lasts:
                 yield finding(note.kind, f"{_NOTES[note.kind]} ({self._ago(note.at)} ago): {note.message}")

@@ -162,7 +162,7 @@ def _site(row: SiteMeasures, region: Region | None, diagnoser: SiteDiagnoser, ho
     return SiteReport(
         **_measures(row),
         closing_s=closing.closing_s if closing else None,
-        findings=diagnoser.findings(row, region.sites.get(row.site) if region else None, holdups),
+        findings=diagnoser.findings(row, lambda: region.sites.get(row.site) if region else None, holdups),
         id=row.site_id,
         name=row.site,
         overdue_urls=diagnoser.overdue(row) if row.kind == "links" else None,

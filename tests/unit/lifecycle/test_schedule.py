@@ -64,7 +64,7 @@ def test_the_rechecks_of_a_closed_ad_grow_rarer_and_end(state, closed_for, wait)
 
 def test_a_list_makes_an_edited_ad_due_once_per_sweep():
     ad = Unsaved().ad(State.LIVE, hurried_at=NOW)
-    assert [schedule.may_hurry(SITE, ad, NOW + hours * HOUR, changed=True) for hours in (1, 2)] == [False, True]
+    assert schedule.next_hurry(SITE, ad, NOW + HOUR, changed=True) == NOW + 2 * HOUR
 
 
 def test_an_interval_adapts_within_its_bounds_unless_it_is_fixed():
