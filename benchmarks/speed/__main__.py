@@ -7,13 +7,17 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
-from benchmarks.speed import parts, soak
+from benchmarks.speed import parts, sites, soak
 from benchmarks.speed.rig import Rig
 
 
 def main():
     parser = argparse.ArgumentParser(description="Measures freshcrawl against its targets.")
-    parser.add_argument("parts", nargs="*", help="stock, crawldb, memory, polite, scale, soak; by default all but soak")
+    parser.add_argument(
+        "parts",
+        nargs="*",
+        help="stock, crawldb, memory, polite, scale, sites (quiet and day), soak; by default all but soak",
+    )
     parser.add_argument("--quick", action="store_true", help="small sizes, where start-up costs outweigh the targets")
     parser.add_argument("--keep", type=Path, help="keep the home of scale and soak here, and go on with it next time")
     parser.add_argument("--chart", type=Path, help="have scale draw its chart in this SVG file")
@@ -26,12 +30,15 @@ def main():
         "memory": lambda rig: parts.memory(rig, (2000, 6000) if quick else (10_000, 100_000)),
         "polite": lambda rig: parts.polite(rig, 15 if quick else 60),
         "scale": lambda rig: parts.at_scale(rig, ads, options.chart),
+        "quiet": lambda rig: sites.quiet(rig, 500 if quick else 5000),
+        "day": lambda rig: sites.bad_day(rig, 500 if quick else 5000, hours=5 if quick else 24),
         "soak": lambda rig: soak.soak(rig, ads, minutes=12 if quick else 45),
     }
-    if unknown := set(options.parts) - plans.keys():
+    names = [part for name in options.parts for part in (("quiet", "day") if name == "sites" else (name,))]
+    if unknown := set(names) - plans.keys():
         parser.error(f"there is no part {unknown.pop()}")
     table = Table("Work", "Measured", "Target", "Holds", title=parts.machine())
-    for name in options.parts or list(plans)[:-1]:
+    for name in names or list(plans)[:-1]:
         with tempfile.TemporaryDirectory(prefix="freshcrawl-bench-") as scratch:
             folder = options.keep if options.keep and name in ("scale", "soak") else Path(scratch)
             with Rig(folder.absolute()).running("--no-airflow") as rig:
