@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, cast, get_args
 
-from crawler.config import rules, scalars
+from crawler.config import partner_feeds, rules, scalars
 from crawler.config.reader import Key, Reader, mapping, proper_name, suggestion, written
 from crawler.config.rules import chain
 from crawler.config.site import Chain, Frontpage, Harvest, Kind, Linkpage, Paging, Rule
@@ -70,7 +70,8 @@ def frontpage(reader: Reader, node: Node, folder: Path | None) -> Frontpage:
     entries = reader.keys(node, "frontpage", FRONTPAGE_KEYS)
     _lift_entry_keys(entries)
     # Read under its own name, so that errors say "url" where the file does.
-    values = _values(reader, entries, FRONTPAGE_KEYS | {"url": FRONTPAGE_KEYS["link"]}, "frontpage", folder)
+    with partner_feeds.reading(reader, entries):
+        values = _values(reader, entries, FRONTPAGE_KEYS | {"url": FRONTPAGE_KEYS["link"]}, "frontpage", folder)
     if "url" in values:
         values["link"] = values.pop("url")
     is_list = values.get("kind", None if "kind" in entries else "list") == "list"

@@ -27,6 +27,8 @@ class Reader:
     """The site's own {name} values."""
     secrets: set[tuple[str, str]] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
+    in_columns: bool = False
+    """A selector is the name of a column, unless it begins with json:."""
 
     @contextmanager
     def gathering(self) -> Iterator[None]:

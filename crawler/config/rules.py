@@ -15,6 +15,8 @@ _ATTRIBUTE_TEST = re.compile(r"data-[\w-]+|[\w-]+[~|^$*]?=[^=]*")
 
 
 def selector(reader: Reader, node: Node, key: str) -> str:
+    if reader.in_columns and not (name := scalars.text(reader, node, key)).startswith("json:"):
+        return name
     value = straightened(scalars.text(reader, node, key))
     if fault := selector_fault(value):
         raise node.error(f'{key}: "{written(node, key)[:200]}" {fault}')

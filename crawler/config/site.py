@@ -48,8 +48,9 @@ class Harvest:
     result: str | None = None
 
 
-Kind = Literal["list", "sitemap", "feed"]
+Kind = Literal["list", "sitemap", "feed", "jobfeed", "csv", "jsonl"]
 """sources/kinds.py has a class for each."""
+PARTNER_FEEDS = ("jobfeed", "csv", "jsonl")
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,8 @@ class Site:
     """It is defined in regions/_shared, and gives this region only the ads that are known to be in its country."""
     timeout: timedelta = timedelta(seconds=30)
     max_size: int = 10 * 2**20
+    max_list_size: int | None = None
+    """In its place, for a sitemap or a partner's feed."""
     user_agent: str = "freshcrawl/0.1 (job ad crawler)"
     priority: int = 0
     """Among copies of one job, the site with the highest wins."""
@@ -152,6 +155,10 @@ class Site:
     def only_in(self) -> str | None:
         """The country outside which its ads are kept out."""
         return self.country if self.shared or self.elsewhere == "drop" else None
+
+    @property
+    def is_partner_feed(self) -> bool:
+        return self.frontpage is not None and self.frontpage.kind in PARTNER_FEEDS
 
     @property
     def has_detail_pages(self) -> bool:

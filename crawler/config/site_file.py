@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from crawler.config import blocks, scalars, starts
+from crawler.config import blocks, partner_feeds, scalars, starts
 from crawler.config.errors import Problem
 from crawler.config.preset import with_preset
 from crawler.config.reader import Key, Reader, mapping, proper_name
@@ -99,10 +99,12 @@ def read_site(name: str, file: Path | None, root: Node, around: RegionDefaults) 
             with reader.gathering():
                 values[key] = read(reader, entries[key], around.folder)
     _check_combination(reader, name, entries, values)
+    partner_feeds.check_starts(reader, entries, requests, values)
     warnings = reader.finish()
 
     if "frontpage" not in values:
         values.setdefault("depth", LINK_CRAWL_DEPTH)
+    values |= partner_feeds.implied(values, around.defaults)
     values["headers"] = _with_common_login(values.get("headers", ()), requests)
     values["origins"] = Origins.of((request.url for request in requests), values.pop("hosts", ()))
     values["urls"] = replace(

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
-from crawler.config import scalars
+from crawler.config import partner_feeds, scalars
 from crawler.config.normalise import MAX_URL_LENGTH, normalise
 from crawler.config.reader import VARIABLE, Reader, is_blank, mapping, one_or_many, suggestion, written
 from crawler.config.request import Request
@@ -112,7 +112,7 @@ def read_starts(reader: Reader, node: Node, site_headers: Node | None, codec: st
                 reader.problems.append(entry.problem(f"start gives more than the limit of {MAX_STARTS:,} requests."))
                 break
             for values in itertools.product(*(reader.vars[name] for name in names)):
-                filler = _Filler(reader, dict(zip(names, values, strict=True)))
+                filler = _Filler(reader, dict(zip(names, values, strict=True)), in_start=True)
                 requests[request := filler.request(parts, url_key, site_headers, codec, render)] = None
                 size += len(request.body) + sum(len(value) for _, value in request.headers)
                 if size > MAX_START_BYTES:
@@ -165,6 +165,7 @@ class _Filler:
 
     reader: Reader
     vars: Mapping[str, Node]
+    in_start: bool = False
 
     def request(
         self, parts: Mapping[str, Node], url_key: str, site_headers: Node | None, codec: str, render: bool
@@ -182,6 +183,10 @@ class _Filler:
             with _writing(parts["json"], "json", "utf-8"):
                 body = json.dumps(self._json_body(parts["json"]), ensure_ascii=False, separators=(",", ":")).encode()
             found.append(("Content-Type", "application/json"))
+        if self.in_start and (
+            place := partner_feeds.place(parts["url"], self._text(parts["url"], url_key, secret=False))
+        ):
+            return Request(place)
         url = normalise(as_written) if not re.search(r"\shttps?://", as_written) else None
         if url is None:
             or_list = ", or a list of them" if url_key == "start" else ""
@@ -233,9 +238,9 @@ class _Filler:
         value = self.vars.get(slot["var"])
         return slot[0] if value is None else self.reader.text(value, slot["var"], secret=secret)
 
-    def _text(self, node: Node, key: str) -> str:
+    def _text(self, node: Node, key: str, *, secret: bool = True) -> str:
         template = f"{{{name}}}" if (name := _bare_slot(node)) in self.vars else written(node, key)
-        return _SLOT.sub(lambda slot: self._slot(node, slot, secret=True), template)
+        return _SLOT.sub(lambda slot: self._slot(node, slot, secret=secret), template)
 
     def _form(self, node: Node, codec: str) -> list[tuple[str, str]]:
         if isinstance(node.value, str):

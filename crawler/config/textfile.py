@@ -38,7 +38,7 @@ def read_lines(path: Path) -> Iterator[str]:
 
 def lines_of(file: BinaryIO, path: Path) -> Iterator[str]:
     """As `read_lines`, for a seekable stream, which it closes. `path` names it in errors."""
-    encoding = _encoding_of(file)
+    encoding = encoding_of(file)
     file.seek(0)
     with io.TextIOWrapper(file, encoding, "replace") as text:
         rest, count = "", 0
@@ -55,7 +55,7 @@ def lines_of(file: BinaryIO, path: Path) -> Iterator[str]:
 
 
 def _decode(data: bytes, path: Path) -> str:
-    encoding = _encoding_of(io.BytesIO(data))
+    encoding = encoding_of(io.BytesIO(data))
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -65,7 +65,7 @@ def _decode(data: bytes, path: Path) -> str:
     return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _encoding_of(file: BinaryIO) -> str:
+def encoding_of(file: BinaryIO) -> str:
     sample = _beyond_ascii(file)
     # chardet would drop a file's own mark over one bad byte, and garble all the other lines.
     if not sample or sample.startswith(codecs.BOM_UTF8):

@@ -146,7 +146,8 @@ def register(db: Database, region: Region, now: datetime, *, pace: bool = True) 
         sites.save_lists(tx, saved, [start for key, site in saved.items() for start in _lists(key, site)])
         if pace:
             sites.unpace(tx, saved)
-            use_hosts(tx, ((key, host_of(start.url)) for key, site in saved.items() for start in site.starts))
+            hosts = ((key, host_of(start.url)) for key, site in saved.items() for start in site.starts)
+            use_hosts(tx, (pair for pair in hosts if pair[1]))  # a feed in a file or a bucket has none
         return sites.of_region(tx, region.code)
 
 

@@ -1,7 +1,7 @@
 """Bytes to text, in a browser's order: BOM, header, meta, then detection. A label that the bytes belie is skipped."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from w3lib.encoding import (
@@ -25,13 +25,15 @@ def decode(page: Page, override: str | None = None) -> str:
     return decode_with_name(page, override)[0]
 
 
-def decode_with_name(page: Page, override: str | None = None) -> tuple[str, str]:
+def decode_with_name(
+    page: Page, override: str | None = None, detect: Callable[[bytes], str] | None = None
+) -> tuple[str, str]:
     """The page's text, and the Python name of the encoding that it was in."""
     name, mark = read_bom(page.body)
     body = page.body.removeprefix(mark or b"")
     if not (name := name or (override and resolve_encoding(override))):
         as_utf8 = body.decode("utf-8", "replace")
-        if (name := _believable(page, as_utf8) or _detect(body)) == "utf-8":
+        if (name := _believable(page, as_utf8) or (detect or _detect)(body)) == "utf-8":
             return as_utf8, name
     # Links are encoded by this name, and Python's gbk cannot write all that a browser reads under that label.
     return to_unicode(body, name), "gb18030" if name == "gbk" else name

@@ -124,10 +124,24 @@ class Document:
         found = _ORIGIN.match(self.base)
         return found[0] if found else None
 
-    def resolve(self, href: str) -> str | None:
-        """The http(s) URL that a browser would open for a link on this page."""
+    @cached_property
+    def has_xml_base(self) -> bool:
+        return self.is_xml and "xml:base" in self.text
+
+    def base_of(self, element: Any) -> str:
+        """With each xml:base that stands on or around an XML element."""
+        base = self.base
+        if hasattr(element, "iterancestors") and self.has_xml_base:
+            for stated in element.xpath("ancestor-or-self::*/@xml:base"):
+                base = _join(base, stated) or base
+        return base
+
+    def resolve(self, href: str, element: Any = None) -> str | None:
+        """The http(s) URL that a browser would open for a link on this page, or in this element of it."""
         if len(href) > MAX_URL:
             return None
+        if hasattr(element, "iterancestors") and self.has_xml_base:
+            return _join(self.base_of(element), href)
         if self._origin and _PLAIN_LINK.fullmatch(href):
             return self._origin + href
         if not href.isascii() and not self.encoding.startswith("utf") and self.is_html:

@@ -59,6 +59,9 @@ def feed_rows(document: Document) -> tuple[list[Any], Dialect]:
     if document.is_json and isinstance(document.data, dict) and isinstance(document.data.get("items"), list):
         return document.data["items"], _JSON
     if document.is_xml and document.xml.tag in ("rss", "RDF", "feed"):
+        for link in document.xml.iter("link") if document.has_xml_base else ():  # it may have a base of its own
+            if href := link.get("href"):
+                link.set("href", document.resolve(href.strip(), link) or href)
         return document.xml.xpath("./channel/item | ./item | ./entry"), _XML
     raise Unreadable("the reply is not an RSS, Atom or JSON feed")
 

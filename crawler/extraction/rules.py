@@ -65,16 +65,16 @@ def _own_html(rule: Rule, scope: Scope, subject: str) -> str:
     if _is_whole(rule):
         return _selected_html(replace(rule, html=True), scope)
     text = next(values((rule,), scope, "line", subject), "")
-    return safe_html(as_markup(text, is_html=True), scope.document.base)
+    return safe_html(as_markup(text, is_html=True), scope.document.base_of(scope.row))
 
 
 def _selected_html(rule: Rule, scope: Scope) -> str:
-    matches = (match for selector in rule.select for match in _outermost(list(_leaves(select(selector, scope)))))
+    matches = [match for selector in rule.select for match in _outermost(list(_leaves(select(selector, scope))))]
     pieces = dict.fromkeys(_markup(match, rule) for match in matches)
     # Items that were selected one by one get their list back.
     tag = "ul" if all(piece.startswith("<li") for piece in pieces) else "div"
     joined = "".join(pieces) if tag == "ul" else "</div><div>".join(pieces)
-    return safe_html(f"<{tag}>{joined}</{tag}>", scope.document.base)
+    return safe_html(f"<{tag}>{joined}</{tag}>", scope.document.base_of(next(iter(matches), None)))
 
 
 def _markup(match: Any, rule: Rule) -> str:
@@ -91,7 +91,7 @@ def _markup(match: Any, rule: Rule) -> str:
 
 
 def _address(chain: Chain, scope: Scope, kind: Kind, subject: str) -> str | None:
-    links = (scope.document.resolve(href) for href in values(chain, scope, kind, subject) if href != "#")
+    links = (scope.document.resolve(href, scope.row) for href in values(chain, scope, kind, subject) if href != "#")
     return next((link for link in links if link and len(link) <= MAX_FIELD), None)
 
 
@@ -110,7 +110,7 @@ def read_token(chain: Chain, scope: Scope, subject: str = "") -> str | None:
 
 def read_link(chain: Chain, scope: Scope, subject: str = "") -> str | None:
     """The first value that leads somewhere, made absolute."""
-    links = (scope.document.resolve(href) for href in values(chain, scope, "link", subject) if href != "#")
+    links = (scope.document.resolve(href, scope.row) for href in values(chain, scope, "link", subject) if href != "#")
     return next(filter(None, links), None)
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from crawler.fetching.browser import Browser
 
 T = TypeVar("T")
+Fetch = Callable[["Fetcher", Request, float], Coroutine[Any, Any, Page]]
 
 GRACE_S = 10.0
 """What a request in flight still gets after the deadline."""
@@ -142,11 +143,15 @@ class Fetcher:
     async def in_thread(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
-    async def blocking(self, site: Site, deadline: float, work: Callable[[Callable[[Request], Page]], T]) -> T:
-        """Runs `work` in a thread, and gives it a plain function that gets a page."""
+    async def blocking(
+        self, site: Site, deadline: float, work: Callable[[Callable[[Request], Page]], T], fetch: Fetch | None = None
+    ) -> T:
+        """Runs `work` in a thread, and gives it a plain function that gets a page, through `fetch` if there is one."""
         loop = asyncio.get_running_loop()
 
         def get(request: Request) -> Page:
+            if fetch:
+                return asyncio.run_coroutine_threadsafe(fetch(self, request, deadline), loop).result()
             return asyncio.run_coroutine_threadsafe(self.get(site, request, deadline), loop).result().page
 
         return await self.in_thread(partial(work, get))

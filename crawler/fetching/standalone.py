@@ -8,6 +8,7 @@ from typing import TypeVar
 from crawler.config.request import Request
 from crawler.config.site import Site
 from crawler.extraction.records import Page
+from crawler.fetching.fetcher import Fetch
 from crawler.fetching.results import FetchFailed, Postponed
 from crawler.fetching.spider import run_spider
 from crawler.storage.hosts import HostState, Standing
@@ -48,7 +49,7 @@ class PrivateHosts:
         pass
 
 
-def run_standalone(site: Site, work: Callable[[Callable[[Request], Page]], T]) -> T:
+def run_standalone(site: Site, work: Callable[[Callable[[Request], Page]], T], fetch: Fetch | None = None) -> T:
     """Calls `work(get)`. `get` follows redirects, returns any status, and otherwise raises FetchFailed."""
 
     def with_plain_failures(get: Callable[[Request], Page]) -> T:
@@ -61,4 +62,4 @@ def run_standalone(site: Site, work: Callable[[Callable[[Request], Page]], T]) -
         return work(get_or_fail)
 
     deadline = monotonic() + _NO_DEADLINE_S
-    return run_spider(PrivateHosts(), lambda fetcher: fetcher.blocking(site, deadline, with_plain_failures))
+    return run_spider(PrivateHosts(), lambda fetcher: fetcher.blocking(site, deadline, with_plain_failures, fetch))

@@ -1,7 +1,7 @@
 """Records what list pages showed: new ads, changed entries, and ads that came back."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, partial
 from typing import Any
@@ -15,9 +15,10 @@ from crawler.lifecycle.elsewhere import CountryFilter
 from crawler.lifecycle.results import count_fields, note
 from crawler.lifecycle.transitions import BY_COUNTRY, KEPT_FIELDS, Cause
 from crawler.sources.source import KeyedEntry
-from crawler.storage import ads, backfills, list_pages, lists
+from crawler.storage import ads, backfills, list_pages, lists, partner_feeds
 from crawler.storage.ads import Ad, Event, State
 from crawler.storage.changes import Changes
+from crawler.storage.db import Database
 from crawler.storage.downloads import Priority
 from crawler.storage.keys import address, fields_hash
 from crawler.storage.segments import Pointer, Role
@@ -32,6 +33,8 @@ class FoundAd:
     unseen_at: datetime | None = None
     backfill_id: int | None = None
     dated: bool = True
+    row_hash: int | None = None
+    """In a partner's feed."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ class ScanResult:
     """The captures that the list itself keeps."""
     state: Mapping[str, Any]
     seen: list_pages.PageSeen | None = None
+    also: Callable[[Database], None] | None = field(default=None, kw_only=True)
+    """What else must be written with that state."""
 
 
 def record_scans(country_filter: CountryFilter, changes: Changes, results: list[ScanResult], counts: Counts) -> None:
@@ -61,6 +66,8 @@ def record_scans(country_filter: CountryFilter, changes: Changes, results: list[
             recorder.record(found)
         for role, pointers in result.pointers.items():
             changes.point(role, result.list_id, pointers)
+        if result.also:
+            changes.after_save(partial(result.also, changes.tx))
     changes.after_save(partial(list_pages.save, changes.tx, [result.seen for result in results if result.seen]))
     lists.save(changes.tx, {result.list_id: result.state for result in results}.values())
 
@@ -80,7 +87,12 @@ class _PageRecorder:
             ad = self._create(found)
         else:
             self._see_again(ad, found)
-        self._changes.queue_row(lists.save_listings, lists.Listing(ad.id, result.list_id, result.at, result.sweep_no))
+        listing = ad.id, result.list_id, result.at, result.sweep_no
+        if found.row_hash is None:
+            self._changes.queue_row(lists.save_listings, lists.Listing(*listing))
+        else:
+            row_hash = found.row_hash if ad.listed_hash == fields_hash(found.listed.entry.fields, None) else None
+            self._changes.queue_row(partner_feeds.save_rows, partner_feeds.RowRead(*listing, row_hash))
 
     def _find_ad(self, listed: KeyedEntry) -> Ad | None:
         if ad := self._changes.by_key(listed.key):

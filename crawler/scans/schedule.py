@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from functools import partial
-from operator import length_hint
+from operator import length_hint, methodcaller
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ from crawler.cycle.counts import Counts
 from crawler.cycle.recorder import Recorder
 from crawler.lifecycle.elsewhere import CountryFilter
 from crawler.lifecycle.on_list import record_scans
+from crawler.scans.feed_scanner import FeedScanner
 from crawler.scans.memory import PageMemory
 from crawler.scans.rules import KNOWN_PAGES
 from crawler.scans.scanner import Scanner
@@ -27,6 +28,8 @@ from crawler.storage.lists import ListRow
 
 if TYPE_CHECKING:
     from crawler.fetching.fetcher import Fetcher
+
+AnyScanner = Scanner | FeedScanner
 
 LISTS_AT_ONCE = 4
 """Per host. With more, a short budget would give every list its first page and none its second."""
@@ -55,10 +58,11 @@ class _Step:
         self.recorder = Recorder(context, "frontpage", partial(record_scans, CountryFilter(context.region)))
         self._context = context
         self._fetcher = fetcher
+        self._budget_ends = monotonic() + context.region.budget.total_seconds()
         self._windows = open_windows(context)
         self._first_pages = list_pages.first_of_lists(context.db, (row.id for row in rows), KNOWN_PAGES)
         self._starts: dict[int, dict[int, Request]] = {}
-        self._scanners: dict[int, Scanner] = {}
+        self._scanners: dict[int, AnyScanner] = {}
         self._by_host: defaultdict[str, list[ListRow]] = defaultdict(list)
         for row in rows:
             self._by_host[host_of(row.url)].append(row)
@@ -73,20 +77,24 @@ class _Step:
         busy = [host for host in self._by_host if self._unfinished(host)]
         await visit_hosts(busy, region.background.total_seconds(), self._scan_further)
 
-    def _scanner(self, row: ListRow) -> Scanner | None:
+    def _scanner(self, row: ListRow) -> AnyScanner | None:
         """It is made, and its site's file is read, only once the list has a turn."""
         context = self._context
         if row.id not in self._scanners and (site := context.sites.get(row.site_id)):
             if row.site_id not in self._starts:
                 self._starts[row.site_id] = {request_key(site, start): start for start in site.starts}
             if start := self._starts[row.site_id].get(row.key):
-                memory = PageMemory(context, site, start, row, self._first_pages)
-                scanner = Scanner(context, self._fetcher, self.recorder, self.counts, site, start, row, memory)
+                given = context, self._fetcher, self.recorder, self.counts, site, start, row
+                scanner: AnyScanner
+                if site.is_partner_feed:
+                    scanner = FeedScanner(*given, self._budget_ends)
+                else:
+                    scanner = Scanner(*given, PageMemory(context, site, start, row, self._first_pages))
                 scanner.keep_backfills(self._windows)
                 self._scanners[row.id] = scanner
         return self._scanners.get(row.id)
 
-    def _unfinished(self, host: str) -> list[Scanner]:
+    def _unfinished(self, host: str) -> list[AnyScanner]:
         def may_be(row: ListRow) -> bool:
             return row.id in self._scanners or any(map(row.progress.get, ("gaps", "sweep")))
 
@@ -94,33 +102,33 @@ class _Step:
         return [scanner for scanner in scanners if self._windows or scanner.can_go_on]
 
     async def _scan_heads(self, host: str, deadline: float) -> bool:
-        def waiting() -> Iterator[Scanner]:
+        def waiting() -> Iterator[AnyScanner]:
             for row in self._by_host[host]:
                 if monotonic() < deadline and (scanner := self._scanner(row)) and not scanner.has_turned:
                     yield scanner
 
-        await _each(waiting(), partial(Scanner.scan_head, deadline=deadline), len(self._by_host[host]))
+        await _each(waiting(), methodcaller("scan_head", deadline=deadline), len(self._by_host[host]))
         scanners = [self._scanners[row.id] for row in self._by_host[host] if row.id in self._scanners]
-        await _each([one for one in scanners if one.can_go_on], partial(Scanner.close_gaps, deadline=deadline))
+        await _each([one for one in scanners if one.can_go_on], methodcaller("close_gaps", deadline=deadline))
         self._fetcher.gate(host).release()
         return len(scanners) < len(self._by_host[host]) or not all(one.has_turned for one in scanners)
 
     async def _scan_further(self, host: str, deadline: float) -> bool:
         scanners, windows, site_ids = self._unfinished(host), self._windows, self._context.site_ids
-        await _each(scanners, partial(Scanner.close_gaps, deadline=deadline))
+        await _each(scanners, methodcaller("close_gaps", deadline=deadline))
         scanners.sort(key=lambda scanner: scanner.sweep_since)
         # A backfill gets half the time if sweeps never end, and all that they leave otherwise.
-        await _each(scanners, partial(Scanner.sweep, deadline=(monotonic() + deadline) / 2 if windows else deadline))
+        await _each(scanners, methodcaller("sweep", deadline=(monotonic() + deadline) / 2 if windows else deadline))
         for window in windows:
             wanted = [scanner for scanner in scanners if window.site_id in (None, site_ids[scanner.site.name])]
-            await _each(wanted, partial(Scanner.backfill, window=window, deadline=deadline))
+            await _each(wanted, methodcaller("backfill", window=window, deadline=deadline))
         if windows:
-            await _each(scanners, partial(Scanner.sweep, deadline=deadline))
+            await _each(scanners, methodcaller("sweep", deadline=deadline))
         self._fetcher.gate(host).release()
         return monotonic() >= deadline - SHORTEST_TURN_S and any(scanner.can_go_on for scanner in scanners)
 
 
-async def _each(scanners: Iterable[Scanner], scan: Callable[[Scanner], Awaitable[None]], most: int = 0) -> None:
+async def _each(scanners: Iterable[AnyScanner], scan: Callable[[AnyScanner], Awaitable[None]], most: int = 0) -> None:
     """`most` is how many there may be, where that is not known beforehand."""
     waiting = iter(scanners)
 

@@ -1,15 +1,17 @@
 """Picks the class that reads a site. No step asks which kind it has."""
 
-from crawler.config.site import Site
+from crawler.config.site import PARTNER_FEEDS, Site
 from crawler.sources.feed import Feed
 from crawler.sources.harvest import HarvestList, HarvestPages
 from crawler.sources.paged_list import PagedList
 from crawler.sources.pages import AdPages
+from crawler.sources.partner_feed import PartnerFeed
 from crawler.sources.sitemap import Sitemap
 from crawler.sources.source import Checkpoint, Source
 
 KINDS: dict[str, type[Source]] = {"list": PagedList, "sitemap": Sitemap, "feed": Feed, "harvest": HarvestList}
 """By the `kind` of a site's frontpage."""
+KINDS |= dict.fromkeys(PARTNER_FEEDS, PartnerFeed)
 
 
 def source_of(site: Site, region: str = "", checkpoint: Checkpoint = tuple) -> Source:

@@ -10,7 +10,7 @@ from crawler.config.request import Request
 from crawler.config.site import Frontpage, Paging
 from crawler.extraction.lists import links_on, read_list
 from crawler.extraction.records import Cursor, Entry, ListPage, Page
-from crawler.fetching.results import FetchFailed
+from crawler.fetching.results import FetchFailed, Manner
 from crawler.sources.pages import Get, read_aside
 from crawler.sources.source import End, ScannedPage, Source, Trouble
 from crawler.sources.versions import Version
@@ -33,10 +33,9 @@ class PagedList(Source):
 
     async def read(self, fetcher: "Fetcher", scan: Scan, depth: int, deadline: float) -> ScannedPage:
         last, request = self.last_version, scan.cursor.request
+        request = last.ask(request) if last and self.may_ask else request
         try:
-            page = (
-                await fetcher.get(self.site, last.ask(request) if last and self.may_ask else request, deadline)
-            ).page
+            page = (await fetcher.get(self.site, request, deadline, Manner(max_size=self.site.max_list_size))).page
         except FetchFailed as failure:
             return ScannedPage(trouble=Trouble(failure.kind, str(failure)))
         version = Version.of(page, last)

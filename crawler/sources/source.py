@@ -7,8 +7,10 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Literal
 
+from crawler.config.request import Request
 from crawler.config.site import Site
-from crawler.extraction.records import Cursor, Entry, ListPage
+from crawler.extraction.records import Cursor, Entry, ListPage, Page
+from crawler.fetching.results import Manner
 from crawler.sources.pages import AdPages, Get
 from crawler.sources.versions import Version
 from crawler.storage.db import as_ids
@@ -122,6 +124,10 @@ class Source(ABC):
     @abstractmethod
     def replay(self, captures: Sequence[Capture]) -> Iterator[Entry]:
         """The entries of a stored page under today's definition, with no request."""
+
+    async def fetch_for_preview(self, fetcher: "Fetcher", request: Request, deadline: float) -> Page:
+        """What `get` gives for a list page, or for an ad's."""
+        return (await fetcher.get(self.site, request, deadline, Manner(max_size=self.site.max_list_size))).page
 
     def check_first_page(self, page: ScannedPage, page_two: str | None) -> ScannedPage:
         """A chance to doubt a first page that ends the list, given where it led last time."""

@@ -12,7 +12,7 @@ from crawler.scans.pace import plan_scans
 from crawler.scans.schedule import due_boards, scan_lists
 from crawler.scans.sweeps import finish_sweeps, open_sweeps
 
-_KEPT_AS_FINDINGS = ("depth", "total", "hosts")
+_KEPT_AS_FINDINGS = ("depth", "total", "hosts", "rows")
 
 
 def frontpage(context: StepContext) -> Counts:

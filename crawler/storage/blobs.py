@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Protocol
+from time import monotonic
+from typing import Any, BinaryIO, Protocol
 
 from crawler.config.errors import FreshcrawlError, UsageError
 
@@ -83,22 +84,47 @@ class FolderBlobs:
             path.with_suffix(".part").unlink(missing_ok=True)
 
 
-class S3Blobs:
+def _s3_client(location: str) -> Any:
     """Credentials, region and endpoint come from boto3's usual settings, such as AWS_ENDPOINT_URL."""
+    import boto3
+    from botocore.config import Config
+    from botocore.exceptions import BotoCoreError
 
+    config = Config(connect_timeout=10, read_timeout=60, retries={"mode": "standard", "total_max_attempts": 3})
+    try:
+        return boto3.Session().client("s3", config=config)
+    except (BotoCoreError, ValueError) as error:
+        raise StoreFailed(f"Cannot use {location}: {error}. Check the AWS_* variables.") from None
+
+
+def copy_object(url: str, file: BinaryIO, known: str | None, limit: int, deadline: float, *, cut: bool) -> str | None:
+    """Returns its ETag, or None if that is still `known`. With `cut`, an object over `limit` is not refused."""
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    bucket, _, key = url.removeprefix("s3://").partition("/")
+    try:
+        reply = _s3_client(url).get_object(Bucket=bucket, Key=key, **({"IfNoneMatch": known} if known else {}))
+        with closing(reply["Body"]) as body:
+            if not cut and reply.get("ContentLength", 0) > limit:
+                raise StoreFailed(f"the feed is larger than max_size ({limit:,} bytes)")
+            while file.tell() <= limit and (piece := body.read(2**18)):
+                file.write(piece)
+                if monotonic() > deadline:
+                    raise StoreFailed("no complete answer within `budget`")
+        file.flush()
+        return str(reply.get("ETag") or "none")
+    except (BotoCoreError, ClientError, OSError) as error:
+        if isinstance(error, ClientError) and error.response["ResponseMetadata"].get("HTTPStatusCode") == 304:
+            return None
+        raise StoreFailed(f"cannot copy the object: {error}") from None
+
+
+class S3Blobs:
     def __init__(self, location: str) -> None:
-        import boto3
-        from botocore.config import Config
-        from botocore.exceptions import BotoCoreError
-
         self._location = location.rstrip("/")
         self._bucket, _, prefix = self._location.removeprefix("s3://").partition("/")
         self._prefix = f"{prefix}/" if prefix else ""
-        config = Config(connect_timeout=10, read_timeout=60, retries={"mode": "standard", "total_max_attempts": 3})
-        try:
-            self._client = boto3.Session().client("s3", config=config)
-        except (BotoCoreError, ValueError) as error:
-            raise StoreFailed(f"Cannot use {self._location}: {error}. Check the AWS_* variables.") from None
+        self._client = _s3_client(self._location)
 
     @contextmanager
     def _using(self, name: str) -> Iterator[dict[str, str]]:

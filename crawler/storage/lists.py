@@ -136,6 +136,8 @@ class ListState:
     load_failures: int = 0
     found_by_scans: int = 0
     found_by_sweep: int = 0
+    feed: dict[str, Any] | None = None
+    """Of a partner's feed: what is known of the version that was read last."""
     backfills: dict[str, Scan | None] = field(default_factory=dict)
     """By the backfill's id; None once this list is done."""
 

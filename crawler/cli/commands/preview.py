@@ -47,10 +47,12 @@ def command(
 def _from_board(site: "Site", ads: int) -> "Preview":
     from crawler.authoring.preview import run_preview
     from crawler.fetching.standalone import run_standalone
+    from crawler.sources.kinds import source_of
 
     if not site.starts:
         raise UsageError(f"The site {site.name} has no start URL. Give a saved page with --file.")
-    return run_standalone(site, lambda get: run_preview(site, get, ads))
+    fetch = None if site.is_link_crawl else source_of(site).fetch_for_preview
+    return run_standalone(site, lambda get: run_preview(site, get, ads), fetch)
 
 
 def _from_file(site: "Site", file: Path) -> "Preview":

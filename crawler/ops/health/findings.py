@@ -38,6 +38,7 @@ _NOTES = {
     "depth": "Ads were missed",
     "total": "A sweep was incomplete",
     "hosts": "Rendering is incomplete",
+    "rows": "Ads were missed",
     "origin": "Ads lie on another host",
 }
 
