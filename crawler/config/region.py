@@ -30,6 +30,8 @@ class Region:
     synonyms: bool = True
     redact: bool = False
     tolerate: float = 0
+    shared: bool = False
+    """It has the sites of regions/_shared too."""
     workers: int = 1
     queue: str | None = None
     sites: Mapping[str, "Site"] = field(default_factory=dict)

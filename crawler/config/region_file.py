@@ -26,6 +26,7 @@ REGION_KEYS = {
     "synonyms": Key(scalars.flag, "false: a search finds only the words that an ad has."),
     "redact": Key(scalars.flag, "true: email addresses and phone numbers are masked in what is published."),
     "tolerate": Key(scalars.share, "The share of its sites that may be breached while the region is ok."),
+    "shared": Key(scalars.flag, "Take this country's ads from the boards in regions/_shared."),
     "workers": Key(Whole(1, 256), "Airflow tasks among which each network step is split, by host."),
     "queue": Key(
         Shaped(r"[\w.-]{1,200}", "a name of letters, digits, _ . and -"), "Airflow queue of the region's tasks."
@@ -61,6 +62,8 @@ def read_settings(folder: Path, variables: Mapping[str, str]) -> tuple[Region, d
     elif "country" in own:
         unknown = f'no country has the code "{own["country"]}", so the region gets no places, currency or time zone.'
         reader.warn(entries["country"], f"{unknown} Use an ISO 3166 code, such as SG.")
+    if own.get("shared") and "country" not in shared:
+        reader.problems.append(entries["shared"].problem("shared needs a known `country`, whose ads the region takes."))
     _warn_of_odd_times(reader, entries, Region(folder.name, folder, **own))
     warn_of_no_timeout(reader, entries, shared)
     warn_of_no_country(reader, entries, shared)

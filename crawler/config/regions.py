@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 FILTER_FILE = "conf/regex-urlfilter.txt"
 NORMALISER_FILE = "conf/regex-normalize.xml"
+SHARED = "_shared"
+"""The folder of the sites that serve several regions."""
 REGION_CODE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
 """Safe within a Solr collection's name and a DAG id."""
 
@@ -57,14 +59,18 @@ def load_region(home: Home, code: str, known: Mapping[str, Stamp] | None = None)
     region, defaults = read_settings(_folder(home, code), variables)
     problems = list(region.problems)
     around = RegionDefaults(variables, region.folder, defaults, _url_rules(region.folder, problems))
-    files = _site_files(region.folder, problems)
-    stamper = Stamper(region.folder, {file for its in files.values() for file in its}, variables)
+    around_shared = replace(around, folder=home.regions / SHARED, defaults={**defaults, "shared": True})
+    folders = [home.regions / SHARED, region.folder] if region.shared else [region.folder]
+    found = [_site_files(folder, problems) for folder in folders]
+    files = found[0] | found[-1]
+    stamper = Stamper(folders, {file for named in found for its in named.values() for file in its}, variables)
 
     def read(name: str, values: Mapping[str, str]) -> "tuple[Site, tuple[Problem, ...]]":
         file, *others = map(Path, files[name])
         if others:
             raise BrokenFile([Problem(others[0], 1, f"{file.name} defines this site too. Keep one of them.")])
-        return read_site(name, file, read_yaml(file), replace(around, variables=values))
+        its = around if name in found[-1] else around_shared
+        return read_site(name, file, read_yaml(file), replace(its, variables=values))
 
     def read_later(name: str) -> "Site | None":
         with suppress(BrokenFile):

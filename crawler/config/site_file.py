@@ -100,6 +100,8 @@ def read_site(name: str, file: Path | None, root: Node, around: RegionDefaults) 
                 values[key] = read(reader, entries[key], around.folder)
     _check_combination(reader, name, entries, values)
     partner_feeds.check_starts(reader, entries, requests, values)
+    if around.defaults.get("shared"):
+        _check_shared(reader, root, entries)
     warnings = reader.finish()
 
     if "frontpage" not in values:
@@ -153,6 +155,15 @@ def _check_combination(reader: Reader, name: str, entries: Mapping[str, Node], v
             raise entries["frontpage"].key_error(f'"{SEEDS}" is the link crawl of urls/. Give this site another name.')
         if "frontpage" not in entries and values.get("linkpage", True) is None:
             raise entries["linkpage"].key_error("linkpage: false says that the list holds everything. Add a frontpage.")
+
+
+def _check_shared(reader: Reader, root: Node, entries: Mapping[str, Node]) -> None:
+    if "frontpage" not in entries:
+        reader.problems.append(root.problem("a shared site needs a frontpage. Put a link crawl in its own region."))
+    if "elsewhere" in entries:
+        reader.warn(
+            entries["elsewhere"], "a shared site gives each region only its own country's ads. Remove this key."
+        )
 
 
 def _var_values(reader: Reader, harvested: bool) -> dict[str, tuple[str, ...]]:

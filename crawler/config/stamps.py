@@ -43,9 +43,9 @@ class UsedVariables(Mapping[str, str]):
 
 
 class Stamper:
-    def __init__(self, folder: Path, site_files: set[str], variables: Mapping[str, str]) -> None:
+    def __init__(self, folders: Iterable[Path], site_files: set[str], variables: Mapping[str, str]) -> None:
         self._variables = variables
-        self._shared = sorted(path for top in (folder, _OWN_CODE) for path in _walk(top) if path not in site_files)
+        self._shared = sorted(path for top in (*folders, _OWN_CODE) for path in _walk(top) if path not in site_files)
         self._shared_times = _digest(map(_times, self._shared))
 
     @cached_property
@@ -56,7 +56,8 @@ class Stamper:
         return _digest((self._shared_times, _times(file)))
 
     def content(self, file: str) -> str:
-        return _digest((self._shared_content, _content(file)))
+        """With its region's folder, since a copy of a shared site's file defines another site."""
+        return _digest((self._shared_content, Path(file).parents[1].name, _content(file)))
 
     def variables(self, names: Iterable[str], secrets: Iterable[str]) -> str:
         hidden = set(secrets)

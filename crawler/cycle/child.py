@@ -16,6 +16,7 @@ from crawler.config.errors import FreshcrawlError
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.extraction.containment import PROCESSES, containing
+from crawler.fetching.sharing import SharedPages
 from crawler.storage.db import Database
 from crawler.storage.hosts import SharedHosts
 
@@ -86,6 +87,7 @@ def _explain(error: BaseException) -> str:
 
 
 async def _counted(context: StepContext, fetcher: "Fetcher", work: Work) -> Counts:
+    fetcher.shared = SharedPages(context.db, context.region)
     counts = await work(context, fetcher)
     for site, found in fetcher.counts.items():
         counts.sites[site].update(found)

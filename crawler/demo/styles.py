@@ -233,6 +233,15 @@ _SITEMAP = Style(
     ),
 )
 
+_GLOBAL = replace(
+    _JSONLD,
+    definition={"frontpage": {**_CARDS, "fields": {"location": ".place"}}, "linkpage": {"expired": ".job-closed"}},
+    market="global",
+    list_path="/careers",
+    detail_path="/opening/{}",
+    row='<article data-job="{number}"><h3><a href="{link}">{title}</a></h3><p class="place">{location}</p></article>',
+)
+
 STYLES = {
     "plain": _PLAIN,
     "big5": _BIG5,
@@ -242,4 +251,5 @@ STYLES = {
     "tracking": _TRACKING,
     "api": _API,
     "sitemap": _SITEMAP,
+    "global": _GLOBAL,
 }

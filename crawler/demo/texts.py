@@ -12,7 +12,7 @@ _STRIDE = 48_271  # shares no factor with the number of names, so stepping by it
 
 
 def write_ad(market: str, seed: int, number: int) -> dict[str, str]:
-    """The raw fields of ad `number` of the board that has `seed`, for au, cn, hk or hk-zh."""
+    """The raw fields of ad `number` of the board that has `seed`, for a market of texts.toml."""
     local, words = _material(market)
     chance = random.Random(number * SEEDS + seed)
     turn, which = divmod(number + seed, len(words["roles"]))
@@ -20,6 +20,8 @@ def write_ad(market: str, seed: int, number: int) -> dict[str, str]:
     name = _name(words["syllables"].split(), turn * SEEDS + seed, which)
     company = (f"{name} " if name.isascii() else name) + role["trade"]
     location = chance.choice(local["places"])
+    if "company" in local:
+        company, location = local["company"], local["places"][number % len(local["places"])]
     low = (role["pay"] + chance.randrange(6)) * local["pay"]["unit"]
     lines = [
         words["opening"].format(company=company, location=location),
@@ -31,7 +33,7 @@ def write_ad(market: str, seed: int, number: int) -> dict[str, str]:
     ]
     return {
         "title": chance.choice(words["levels"]) + role["title"],
-        "company": company + local["suffix"],
+        "company": company + local.get("suffix", ""),
         "location": location,
         "salary": local["pay"]["form"].format(low=low, high=low + 4 * local["pay"]["unit"]),
         "description": "\n".join(lines),

@@ -31,13 +31,15 @@ class DemoSite:
     pins: bool = False
     shifts: tuple[str, ...] = ()
     copies: "DemoSite | None" = None
+    market: str | None = None
+    """In place of its style's."""
 
     @property
     def host(self) -> str:
         return f"127.0.0.{self.address}"
 
     def text(self, number: int) -> dict[str, str]:
-        return write_ad(STYLES[self.style].market, self.address, number)
+        return write_ad(self.market or STYLES[self.style].market, self.address, number)
 
     def source_of(self, number: int) -> tuple["DemoSite", int]:
         """Where an ad first appeared: here, or a little earlier on the board that this one copies."""
@@ -58,6 +60,8 @@ SITES = (
     _WATTLE,
     DemoSite("au", "reef", 32, "api", "unlist", "Listed by Reef Recruit. No agencies, please.", copies=_WATTLE),
     DemoSite("au", "outback", 33, "sitemap", "404", "We welcome applicants from every background."),
+    DemoSite("sg", "orchid", 41, "jsonld", "404", "Only shortlisted candidates will be notified.", market="sg"),
+    DemoSite("_shared", "meridian", 51, "global", "410", "We have offices on four continents."),
 )
 
 

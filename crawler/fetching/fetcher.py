@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from scrapy.core.engine import ExecutionEngine
 
     from crawler.fetching.browser import Browser
+    from crawler.fetching.sharing import SharedPages
 
 T = TypeVar("T")
 Fetch = Callable[["Fetcher", Request, float], Coroutine[Any, Any, Page]]
@@ -95,6 +96,7 @@ class Fetcher:
         """Per site: requests, and those that failed, by status."""
         self.outside: defaultdict[str, set[str]] = defaultdict(set)
         """Per site: the `hosts` lines that its rendered pages would need for all their scripts and data."""
+        self.shared: SharedPages | None = None
         self._engine = engine
         self._hosts = hosts
         self._robots = robots.Robots(hosts)
@@ -132,6 +134,11 @@ class Fetcher:
 
     async def get(self, site: Site, request: Request, deadline: float, manner: Manner = USUAL) -> Fetched:
         """The page as a visitor sees it: rendered, if the site says so."""
+        if site.shared and self.shared and manner.purpose != "own":
+            return await self.shared.get(site, request, manner, partial(self._get, site, request, deadline))
+        return await self._get(site, request, deadline, manner)
+
+    async def _get(self, site: Site, request: Request, deadline: float, manner: Manner) -> Fetched:
         fetched = await self.download(site, request, deadline, manner)
         if site.render and fetched.page.status == 200 and "html" in (fetched.page.header("Content-Type") or "html"):
             from crawler.fetching.browser import Browser
@@ -221,6 +228,12 @@ class Fetcher:
         gate = self.gate(host_of(request.url))
         attempt = partial(self._attempt, site, gate, request, deadline, manner, is_robots=is_robots)
         await gate.enter(site, turn_by)
+        try:
+            if manner.on_turn:
+                manner.on_turn()
+        except BaseException:
+            gate.leave(was_sent=False)
+            raise
         result = await attempt()
         if isinstance(result, Page) and manner.is_answer and manner.is_answer(result):
             return result

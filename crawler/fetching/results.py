@@ -34,6 +34,10 @@ class Manner:
     follow: bool = True
     is_answer: Callable[[Page], bool] | None = None
     """Tells a board's way of answering from trouble, whatever the status. It causes no retry and no back-off."""
+    purpose: Literal["list", "new", "recheck", "own"] = "list"
+    """Decides how old another region's reply may be, on a shared board. With `own`, none will do."""
+    on_turn: Callable[[], None] | None = None
+    """Called when the host is free for the request. It may raise, to call the request off."""
     max_size: int | None = None
     """In place of the site's."""
     cut: bool = False

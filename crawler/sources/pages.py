@@ -76,6 +76,9 @@ class AdPages:
         conditions = (("If-None-Match", item.etag), ("If-Modified-Since", item.last_modified))
         headers = tuple((name, value) for name, value in conditions if value)
         manner = Manner(not item.failures, not site.is_link_crawl, partial(verdicts.is_gone_reply, item))
+        if site.shared:
+            is_urgent = item.unlisted or item.by_hand
+            manner = replace(manner, purpose="new" if item.entry_id is None else "own" if is_urgent else "recheck")
         fetched = await fetcher.get(site, Request(site.secrets.reveal(item.url), headers=headers), deadline, manner)
         onward = redirect_target(fetched.page)
         if onward and address(site, onward) == item.shown_url:  # it only gained a session id or a cookie

@@ -10,6 +10,7 @@ from crawler.cycle.counts import Counts
 from crawler.lifecycle.results import note
 from crawler.scans.pace import plan_scans
 from crawler.scans.schedule import due_boards, scan_lists
+from crawler.scans.shared import join_other_regions
 from crawler.scans.sweeps import finish_sweeps, open_sweeps
 
 _KEPT_AS_FINDINGS = ("depth", "total", "hosts", "rows")
@@ -18,6 +19,7 @@ _KEPT_AS_FINDINGS = ("depth", "total", "hosts", "rows")
 def frontpage(context: StepContext) -> Counts:
     """Scan the head of every list that is due, then spend the background time on sweeps and backfills."""
     counts, since = _report_files(context), clock.now()
+    join_other_regions(context)
     if boards := due_boards(context):
         open_sweeps(context, boards)
         counts.update(in_child(context, partial(scan_lists, boards)))

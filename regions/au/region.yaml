@@ -2,6 +2,7 @@
 name: Australia
 country: AU
 elsewhere: drop
+shared: true
 unlisted: 3d
 max_age: 60d
 

@@ -2,6 +2,7 @@
 name: China
 country: CN
 elsewhere: drop
+shared: true
 unlisted: 3d
 max_age: 60d
 

@@ -3,6 +3,7 @@
 name: Hong Kong
 country: HK            # picks the places, the time zone, the currency and the date order
 elsewhere: drop        # keeps out ads that are only in other countries (default keep)
+shared: true           # takes this country's ads from the boards in ../_shared (default false)
 freshness: 3h          # the target: a new ad is searchable within this time
 unlisted: 3d           # closes an ad that has left its list, though its page still answers (default never)
 max_age: 60d           # closes an ad of a feed that has not shown it for so long (default never)

@@ -43,13 +43,19 @@ def demo(port, state):
 def test_each_example_site_reads_its_board(tmp_path, monkeypatch):
     (port,) = free_ports(1)
     monkeypatch.setenv("FRESHCRAWL_DEMO_PORT", str(port))
-    regions = {code: load_region(Home(tmp_path, bundled("regions")), code) for code in ("hk", "cn", "au")}
-    assert [(region.problems, region.broken_sites) for region in regions.values()] == [((), {})] * 3
-    defined = {(code, site.name) for code in regions for site in regions[code].sites.values() if site.file}
-    assert defined == {(site.region, site.name) for site in SITES}
+    regions = {code: load_region(Home(tmp_path, bundled("regions")), code) for code in ("hk", "cn", "au", "sg")}
+    assert [(region.problems, region.broken_sites) for region in regions.values()] == [((), {})] * 4
+    sites = {
+        (site.file.parents[1].name, site.name): site
+        for one in regions.values()
+        for site in one.sites.values()
+        if site.file
+    }
+    assert all("meridian" in region.sites for region in regions.values())
+    assert sites.keys() == {(site.region, site.name) for site in SITES}
     with demo(port, tmp_path) as boards:
         for board in boards:
-            found = crawl(regions[board["region"]].sites[board["site"]])
+            found = crawl(sites[board["region"], board["site"]])
             live = [ad for ad in board["ads"] if not ad["closed"]]
             assert len(live) == LIVE
             # The two oldest may close while the board is read, and push one ad over a page's edge.

@@ -20,6 +20,7 @@ def command(
         raise UsageError(f"{folder} is a file. Name a folder for the project.")
     regions = folder / "regions"
     codes = sorted({file.relative_to(regions).parts[0] for file in write_examples(regions) if file.parent != regions})
+    codes.sort(key=lambda code: code.startswith("_"))
     if not codes:
         print(f"{regions} already has the example regions. Nothing was changed.")
         return

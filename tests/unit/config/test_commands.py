@@ -32,12 +32,12 @@ def test_a_new_project_passes_check(freshcrawl, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "my project")
     code, out, errors = freshcrawl("check")
     assert (code, errors) == (0, "")
-    assert [line.partition(",")[0] for line in out.splitlines()] == ["au: ok", "cn: ok", "hk: ok"]
+    assert [line.partition(",")[0] for line in out.splitlines()] == ["au: ok", "cn: ok", "hk: ok", "sg: ok"]
 
 
 def test_init_leaves_an_existing_region_as_it_is(freshcrawl, project):
     mine = project.write("region.yaml", "name: Mine")
-    assert "Wrote au, cn" in freshcrawl("init")[1]
+    assert "Wrote au, cn, sg, _shared to" in freshcrawl("init")[1]
     assert (list(project.folder.iterdir()), mine.read_text()) == ([mine], "name: Mine")
     assert "Nothing was changed" in freshcrawl("init")[1]
     assert freshcrawl("init", str(mine))[0] == 2

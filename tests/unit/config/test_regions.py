@@ -100,3 +100,26 @@ def test_reading_settings_imports_no_selector_engine(project):
         " {'lxml', 'selectolax', 'regex', 'jmespath', 'ada_url'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "Asia/Hong_Kong set()\n"
+
+
+BOARD = START + "frontpage: {items: li, link: 'a::attr(href)'}\n"
+
+
+def test_a_region_has_the_shared_sites_only_if_it_asks_and_its_own_file_wins(project):
+    for name in ("a", "b"):
+        project.write(f"../_shared/crawl/website.{name}.yaml", BOARD)
+    project.write("../_shared/crawl/website.links.yaml", START)
+    project.write("crawl/website.b.yaml", BOARD)
+    assert sorted(project.region().sites) == ["b", "seeds"]
+    project.write("region.yaml", "country: HK\nshared: true\ndelay: 3s")
+    region = project.region()
+    assert [(region.sites[name].only_in, region.sites[name].delay.seconds) for name in "ab"] == [("HK", 3), (None, 3)]
+    assert "a shared site needs a frontpage" in region.broken_sites["links"][0].message
+
+
+def test_shared_and_elsewhere_need_a_country(project):
+    project.write("region.yaml", "elsewhere: drop")
+    assert ["names no country" in problem.message for problem in project.region().problems] == [True]
+    project.write("region.yaml", "shared: true")
+    with pytest.raises(BrokenFile, match="shared needs a known `country`"):
+        project.region()

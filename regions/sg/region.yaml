@@ -1,0 +1,13 @@
+# ../hk/region.yaml explains each key.
+name: Singapore
+country: SG
+elsewhere: drop
+shared: true
+
+# These suit the demo boards, which run on this machine. For real boards, start from the defaults.
+every: 1m
+budget: 30s
+background: 15s
+delay: 100ms
+recheck: 10m
+sweep: 5m
