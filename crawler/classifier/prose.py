@@ -14,6 +14,7 @@ _PAY_CUES = (*_SIGNS, "alary", "ALARY", "薪", "待遇", "工资", "工資", "�
 _PAY_CUES += ("/月", "/年", "/天", "万円", "PLN", "CHF", "THB", "PHP ", "er hour", "er month", "Gaji")
 _DIGIT = re.compile(r"\d")
 _MAX_PASSAGES = 12
+_DATE_WITHIN = 80
 _BEFORE, _AFTER = 220, 140
 _SENTENCE_END = re.compile(r"[。;!?•|]|(?<!p\.a)(?<!p\.h)(?<!incl)(?<!approx)(?<!\binc)(?<!\bca)(?<!\bexp)\. |\n")
 
@@ -59,7 +60,7 @@ _PAY_AFTER = re.compile(
     r"|(?:base|salary|package|ote|trp|doe|gross|pro[- ]rata|neg|depending on exp)|[·*x×] ?1\d ?薪)"
 )
 
-_DEADLINE_CUES = ("close", "Clos", "closing", "CLOS", "eadline", "DEADLINE", "pply b", "later than", "截止")
+_DEADLINE_CUES = ("clos", "Clos", "CLOS", "eadline", "DEADLINE", "pply b", "later than", "截止")
 _DEADLINE = re.compile(
     r"(?:(?:applications?|submissions?|vacancy|advert\w*|posting|position|role) (?:will )?clos(?:es?|ing)"
     r"|clos(?:e|ing) date|^\W*clos(?:es|ing)|^\W*deadline|(?<!project )deadline(?: date)?(?= ?[:-])"
@@ -94,7 +95,8 @@ def pay_in_description(description: Description, habits: PayHabits) -> Salary | 
 
 def deadline_in(description: Description) -> str | None:
     """The words after "Applications close" and the like."""
-    for clause in description.clauses(description.find(_DEADLINE_CUES), across_lines=True):
+    places = [at for at in description.find(_DEADLINE_CUES) if _DIGIT.search(description.text, at, at + _DATE_WITHIN)]
+    for clause in description.clauses(places, across_lines=True):
         if match := _DEADLINE.search(clause):
             return f"closing {clause[match.end() :]}"
     return None

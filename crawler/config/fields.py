@@ -98,7 +98,7 @@ FIELDS = (
 
 STANDARD = tuple(field.name for field in FIELDS if field.origin in (Origin.WRITTEN, Origin.READ))
 """The names that a definition's `fields` has a use for."""
-ONCE_EXTRA = frozenset({"description_html", "apply_url", "logo", "reference"})
+ONCE_EXTRA = frozenset({"description_html", "apply_url", "logo", "reference", "location_point"})
 """Sites had these as extra fields. So another spelling stays an extra field, and a selector beats a JobPosting."""
 RESERVED = frozenset(field.name for field in FIELDS if field.origin is Origin.COMPUTED)
 PUBLISHED = tuple(field.name for field in FIELDS if field.type and not field.name.startswith("_"))

@@ -91,6 +91,7 @@ def test_remote_and_hybrid_work_are_found_in_the_description(text, kind):
     [
         ({"description": "Applications close 20 March 2026."}, "2026-03-20T12:59:59Z", "text"),
         ({"description": "Type: Full time DEADLINE: March 20, 2026 How to apply"}, "2026-03-20T12:59:59Z", "text"),
+        ({"description": "Work closely with our teams.\n" * 12 + "Closes 20 March"}, "2026-03-20T12:59:59Z", "text"),
         ({"description": "Closing date:\n1 March"}, "2026-03-01T12:59:59Z", "text"),
         ({"valid_through": "20/03/2026", "valid_through_source": "text"}, "2026-03-20T12:59:59Z", "text"),
         ({"valid_through": "2026-03-25", "description": "Apply by 20 March"}, "2026-03-25T12:59:59Z", "field"),
