@@ -2,8 +2,11 @@
 
 import os
 import signal
+import sys
 import uuid
+from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.support import servers
@@ -42,6 +45,13 @@ def _restore_environment():
 def postgres_server(tmp_path_factory):
     with servers.postgres(tmp_path_factory.mktemp("postgres")) as server:
         yield server
+
+
+@pytest.fixture
+def postgres_programs(postgres_server, monkeypatch):
+    pid = int((postgres_server.data / "postmaster.pid").read_text().split()[0])
+    folders = (Path(psutil.Process(pid).cmdline()[0]).parent, Path(sys.executable).parent)
+    monkeypatch.setenv("PATH", os.pathsep.join([*map(str, folders), os.environ["PATH"]]))
 
 
 @pytest.fixture

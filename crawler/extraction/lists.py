@@ -1,6 +1,7 @@
 """Reads one page of a list: request in; entries and the next request out."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, cast
 
@@ -17,7 +18,7 @@ from crawler.extraction.matching import search
 from crawler.extraction.records import Cursor, Entry, ListPage, Page
 from crawler.extraction.rules import describe, holds, read_fields, read_link, read_token
 from crawler.extraction.selectors import Scope, is_element, select
-from crawler.extraction.text import line, unescape
+from crawler.extraction.text import flatten, line, unescape
 
 _FIRST_LINK = (Rule(select=("a[href]",)),)
 _NUMBER = re.compile(r"\d{1,3}(?:[,. ]\d{3})+(?!\d)|\d{1,12}")
@@ -30,6 +31,7 @@ _OUTAGE = re.compile(
 )
 _SHORT = 500
 _FILTERED_PATH = re.compile(r'json:(?:[\w."]|\[\d*\])+\[\?')
+_SPOKEN = ("title", "alt", "aria-label", "data-", "content")
 _CONTROLS = ("a", "button", "input")
 _SCRIPT_CALL = re.compile(r"\s*javascript:\s*(?!void\b)[\w.$]+\s*\(", re.I)
 _NO_ACTION = re.compile(r"\s*return\s+false\W*")
@@ -52,6 +54,40 @@ def read_list(site: Site, cursor: Cursor, page: Page) -> ListPage:
         return _read_rows(site, front, cursor, document)
     except Exception as error:
         return _nothing(front, document, cause(error))
+
+
+@contained(lambda _: dict[str, list[str]]())
+def row_texts(site: Site, page: Page) -> dict[str, list[str]]:
+    """By link, all that each ad's row holds, also what no selector reads."""
+    front = site.frontpage
+    if front is None:
+        return {}
+    try:
+        document = open_page(site, front, sitemaps.gunzip(page))
+        if front.kind == "feed":
+            rows, dialect = feeds.feed_rows(document)
+            front = replace(front, link=front.link + dialect.link)
+        else:
+            rows = _rows(front, document)[0]
+        front, outside = replace(front, fields={}), dict[str, list[Any] | None]()
+        entries = ((_entry(front, Scope(document, row, rows, outside)), row) for row in rows)
+        return {entry.link: list(_texts_in(row)) for entry, row in entries if entry}
+    except Exception:  # as in read_list, a hook may raise anything
+        return {}
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(inner)
+    elif isinstance(value, LexborNode):
+        yield value.text(separator="\n")
+        for node in value.traverse():
+            yield from (text for name, text in node.attributes.items() if text and name.startswith(_SPOKEN))
+    elif is_element(value):
+        yield from map(flatten, value.itertext())
+    elif isinstance(value, str):
+        yield flatten(value)
 
 
 @contained(lambda _: set[str]())

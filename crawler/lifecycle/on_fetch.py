@@ -70,6 +70,9 @@ class AdUpdater:
         changes = self._changes
         if result.answered and ad.state is not State.MERGED:
             result = redirects.follow(changes, result, ad)
+        if transitions.is_blocked(ad):
+            schedule.retire_if_dead(changes, ad)
+            return
         if ad.state is State.MERGED:
             if entry:
                 entry.status = Status.db_redir_perm

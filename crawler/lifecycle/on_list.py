@@ -182,6 +182,8 @@ class _PageRecorder:
             self._readdress(ad, listed, old_link)
         came_back = ad.is_closed and (ad.absent or ad.missed_at is not None)
         transitions.mark_listed(changes, ad)
+        if transitions.is_blocked(ad):
+            return
         changed = ad.listed_hash != fields_hash(listed.entry.fields, listed.entry.revision)
         changed = changed and not self._selector_broke(ad)
         if ad.cause == Cause.OUTSIDE_WINDOW and (found.backfill_id is None or found.backfill_id != ad.backfill_id):

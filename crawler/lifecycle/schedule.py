@@ -66,8 +66,8 @@ def thin_out(changes: Changes, entry: CrawlEntry, ad: Ad, at: datetime) -> None:
 
 
 def retire_if_dead(changes: Changes, ad: Ad) -> None:
-    """A closed ad that its lists have dropped is not requested any more."""
-    if ad.is_closed and ad.absent and ad.entry_id is not None:
+    """A closed ad that its lists have dropped is not requested any more, nor is a blocked one."""
+    if ad.is_closed and (ad.absent or ad.cause == "blocked") and ad.entry_id is not None:
         changes.retire(ad.entry_id)
 
 

@@ -70,6 +70,13 @@ class Cause(StrEnum):
     MAX_AGE = "max_age", Rule(State.CLOSED, _ANY, "no list has shown it for longer than `max_age`")
     RELEASED = "released", Rule(State.CLOSED, _ANY, "it left its list with most others, and `release` was run")
     COPY_CLOSED = "copy_closed", Rule(State.CLOSED, frozenset({State.LIVE}), "its site's file is gone, and {}")
+    BLOCKED = "blocked", Rule(State.CLOSED, _ANY, "it is kept out by {}")
+    UNBLOCKED = (
+        "unblocked",
+        Rule(
+            State.CLOSED, frozenset({State.CLOSED, State.PURGED}), "block {} was lifted, and it is yet to be read again"
+        ),
+    )
     FORGOTTEN = "forgotten", Rule(State.CLOSED, _ANY, "its site is being forgotten")
 
     RETENTION = "retention", Rule(State.PURGED, frozenset({State.CLOSED, State.PURGED}))
@@ -121,6 +128,30 @@ def _open(changes: Changes, ad: Ad, cause: Cause, to: State) -> None:
     changes.restore(ad)
 
 
+def is_blocked(ad: Ad) -> bool:
+    """Then only `unblock` and `purge` change it. The other transitions pass it over."""
+    return ad.cause == Cause.BLOCKED
+
+
+def block(changes: Changes, ad: Ad, which: str) -> bool:
+    """Returns whether it was not blocked before."""
+    if ad.state is State.MERGED:
+        return False
+    is_news, ad.cause = not is_blocked(ad), None
+    withdraw(changes, ad, Cause.BLOCKED, which)
+    if is_news:
+        changes.add_event(ad, Event.BLOCKED, which)
+    return is_news
+
+
+def unblock(changes: Changes, ad: Ad, block_id: str) -> None:
+    """The next list that shows it takes it for one that came back."""
+    _check(ad, Cause.UNBLOCKED, State.CLOSED)
+    ad.cause, ad.reason = Cause.UNBLOCKED, Cause.UNBLOCKED.describe(block_id)
+    ad.listed_hash, ad.missed_at = None, ad.missed_at or changes.now
+    changes.add_event(ad, Event.UNBLOCKED, f"block {block_id}")
+
+
 def create(changes: Changes, site_id: int, key: int, url: str, link: str, at: datetime, *, backlog: bool) -> Ad:
     ad = changes.ads.add(Ad(changes.new_id(), site_id, State.NEW, url, link, at, backlog))
     changes.add_key(key, ad)
@@ -129,14 +160,17 @@ def create(changes: Changes, site_id: int, key: int, url: str, link: str, at: da
 
 def download(changes: Changes, ad: Ad, cause: Cause, priority: Priority) -> None:
     """Sends the ad to the step linkpage."""
-    _open(changes, ad, cause, State.NEW)
-    changes.queue_download(ad, priority)
+    if not is_blocked(ad):
+        _open(changes, ad, cause, State.NEW)
+        changes.queue_download(ad, priority)
 
 
 def store_fields(
     changes: Changes, ad: Ad, raw: Mapping[str, str], at: datetime, read_at: datetime | None = None
 ) -> None:
     """Makes these the ad's fields, and sends it to be classified. A live ad stays in search meanwhile."""
+    if is_blocked(ad):
+        return
     if not ad.is_live:
         _open(changes, ad, Cause.READ, State.NEW)
     ad.content_hash, ad.fetched_at, ad.failures = fields_hash(raw), at, 0
@@ -167,12 +201,15 @@ def send_on(changes: Changes, ad: Ad) -> None:
 
 def withdraw(changes: Changes, ad: Ad, cause: Cause, evidence: str = "") -> bool:
     """Takes the ad out of the flow, and out of the index. Returns whether its state changed."""
+    if is_blocked(ad):
+        return False
     _check(ad, cause, *_EVENTS)
     to = State.PURGED if (ad.state, cause.rule.to) == (State.PURGED, State.CLOSED) else cause.rule.to
     changed, was_indexed = ad.state is not to, ad.is_live or ad.sent_revision is not None
     ad.state, ad.cause, ad.reason, ad.valid_through = to, cause, cause.describe(evidence), None
     if changed:
-        changes.add_event(ad, _EVENTS[to], ad.reason)
+        if cause is not Cause.BLOCKED:
+            changes.add_event(ad, _EVENTS[to], ad.reason)
         ad.closed_at = changes.now if ad.is_closed else None
         if ad.is_closed and not ad.absent:  # its list may go on showing it, and it may come back
             changes.queue_row(list_pages.reread_by, list_pages.Reread(ad.site_id, changes.now, after_a_sweep=True))

@@ -60,7 +60,7 @@ def _must_know(kind: str, name: str, known: set[str]) -> None:
 
 def forget(home: Home, code: str, site: str | None = None) -> int:
     """Returns the number of ads. It needs none of the region's files."""
-    with open_database(home.db_url, "freshcrawl forget") as db, _all_steps(db, code):
+    with open_database(home.db_url, "freshcrawl forget") as db, all_steps(db, code):
         site_ids = sites.ids(db, code)
         if sites.region(db, code) is None or (site is not None and site not in site_ids):
             return 0
@@ -73,7 +73,7 @@ def forget(home: Home, code: str, site: str | None = None) -> int:
 
 
 @contextmanager
-def _all_steps(db: Database, code: str) -> Iterator[None]:
+def all_steps(db: Database, code: str) -> Iterator[None]:
     """Waits for the region's running steps and any reindex, and keeps others from starting."""
     with ExitStack() as held:
         for name in (locks.reindex_lock(code), *(locks.step_lock(code, step.name) for step in STEPS)):

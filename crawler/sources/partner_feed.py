@@ -1,7 +1,8 @@
 """A partner's feed: job XML, CSV or JSON Lines, with all its open ads in one file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from io import BytesIO
 from typing import TYPE_CHECKING
 
 from crawler.config.request import Request
@@ -40,6 +41,17 @@ class PartnerFeed(PagedList):
 
     def read_with(self, get: Get, cursor: Cursor) -> ListPage:
         return read_feed(self.site, get(cursor.request))
+
+    def without(self, captures: Sequence[Capture], is_erased: Callable[[Entry], bool]) -> Sequence[Capture]:
+        return [self._without(capture, is_erased) for capture in captures]
+
+    def _without(self, capture: Capture, is_erased: Callable[[Entry], bool]) -> Capture:
+        reader = FeedReader(self.site, capture.page, BytesIO(capture.page.body))
+        rows = dict(enumerate(reader.format.rows()))
+        for number, entry in reader.read(rows.items()).entries.items():
+            if is_erased(set_apart(entry) if capture.note.get("apart") else entry):
+                del rows[number]
+        return replace(capture, page=reader.as_page(list(rows.values())))
 
     def replay(self, captures: Sequence[Capture]) -> Iterator[Entry]:
         for capture in captures:

@@ -129,6 +129,10 @@ class Source(ABC):
         """What `get` gives for a list page, or for an ad's."""
         return (await fetcher.get(self.site, request, deadline, Manner(max_size=self.site.max_list_size))).page
 
+    def without(self, captures: Sequence[Capture], is_erased: Callable[[Entry], bool]) -> Sequence[Capture]:
+        """A stored page less some of its ads, for a source that can cut them out. Otherwise they are masked."""
+        return captures
+
     def check_first_page(self, page: ScannedPage, page_two: str | None) -> ScannedPage:
         """A chance to doubt a first page that ends the list, given where it led last time."""
         return page

@@ -1,10 +1,12 @@
 """Step 7: gather the ads whose document must be added, changed or deleted."""
 
+from collections.abc import Collection
+
 from crawler.config import clock
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.publishing.settings import apply_settings
-from crawler.storage import batches
+from crawler.storage import batches, blocks
 from crawler.storage.ads import Queue
 
 BATCH = 5000
@@ -28,13 +30,30 @@ def index(context: StepContext) -> Counts:
 
 def batch_changes(context: StepContext, counts: Counts) -> None:
     """It needs none of the region's files."""
-    while _build(context, "index", BATCH, counts) == BATCH:
+    while _build(context, "index", BATCH, counts) >= BATCH:
         pass
+
+
+def _screen(context: StepContext, ids: Collection[int], counts: Counts) -> int:
+    """Every ad passes here on its way to Solr, whether a scan, a recheck or a replay sent it."""
+    standing = blocks.standing(context.db, context.code)
+    if not standing or not ids:
+        return 0
+    from crawler.lifecycle.blocking import screen
+
+    with context.changes() as changes:
+        blocked = screen(changes, standing, ids)
+    counts.add("", "blocked", blocked)
+    return blocked
 
 
 def _build(context: StepContext, queue: Queue, limit: int, counts: Counts) -> int:
     with context.db.writing(context.code) as tx:
         if taken := batches.take(tx, context.code, queue, limit):
+            fresh = taken
+            # Blocking queues an ad and its copies again, and no ad may be batched without being screened.
+            while queue == "index" and _screen(context, fresh, counts):
+                taken = taken | (fresh := batches.take(tx, context.code, queue, limit))
             # Anchor texts and settings play no part in telling copies, so dedup has nothing to do for those.
             batches.add(tx, context.code, "built" if queue == "index" else "finished", taken, clock.now())
             counts.add("", "batches")

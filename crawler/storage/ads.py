@@ -45,6 +45,8 @@ class Event(StrEnum):
     REJECTED = "rejected"
     COPY = "copy"
     NO_LONGER_A_COPY = "no longer a copy"
+    BLOCKED = "blocked"
+    UNBLOCKED = "unblocked"
     REPLAYED = "replayed"
     REPLAY_FAILED = "replay failed"
 

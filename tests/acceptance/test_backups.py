@@ -5,13 +5,11 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from pathlib import Path
 
-import psutil
 import pytest
 
 from crawler.config.bundled import bundled
@@ -24,13 +22,6 @@ from tests.support.stack import eventually
 ROOT = Path(__file__).parents[2]
 STORED_HOMES = sorted((ROOT / "tests/stored_homes").glob("format-*"))
 REPLAY = ("backfill", "hk", "--from", "2000-01-01", "--to", "2100-01-01", "--mode", "replay")
-
-
-@pytest.fixture
-def postgres_programs(postgres_server, monkeypatch):
-    pid = int((postgres_server.data / "postmaster.pid").read_text().split()[0])
-    folders = (Path(psutil.Process(pid).cmdline()[0]).parent, Path(sys.executable).parent)
-    monkeypatch.setenv("PATH", os.pathsep.join([*map(str, folders), os.environ["PATH"]]))
 
 
 def follow(heading, project, backup):
