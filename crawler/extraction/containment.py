@@ -1,6 +1,7 @@
 """Runs a site's own code in a process that can be killed, since no thread can be stopped inside a regex or an XPath."""
 
 import gc
+import importlib
 import multiprocessing
 import os
 import signal
@@ -22,6 +23,9 @@ OVERRAN = "was stopped after the site's `timeout`"
 
 # A fork shares the imports and the loaded definitions. Only Linux forks safely.
 PROCESSES: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+
+_IMPORTED_LATE = ("crawler.extraction.trees", "cssselect", "jmespath", "regex", "chompjs")
+_SLOW_TO_IMPORT = ("chardet", "pypdf", "trafilatura")
 
 _idle: "list[_Worker] | None" = None
 """None outside a step, where the code runs in place."""
@@ -92,6 +96,9 @@ def contained(
 
 class _Worker:
     def __init__(self) -> None:
+        # A module that another thread is importing at the fork stays locked in the child for ever.
+        for name in (*_IMPORTED_LATE, *filter(sys.modules.__contains__, _SLOW_TO_IMPORT)):
+            importlib.import_module(name)
         self._pipe, theirs = PROCESSES.Pipe()
         self._process = PROCESSES.Process(target=_serve, args=(theirs,), daemon=True)
         self._process.start()
