@@ -75,11 +75,8 @@ def run(rig, name):
         for table in ("ads", "contents", "listings")
     }
     stored = query(rig, "SELECT coalesce(sum(bytes), 0) FROM segments WHERE id > %s AND step = 'frontpage'", segment)
-    found = requests.get(
-        f"{rig.status['solr_url']}/jobs_au/select",
-        {"q": f"{{!frange l={int(since * 1000) << 20}}}_version_", "rows": 0},
-    )
-    indexed = found.json()["response"]["numFound"]
+    newer = {"q": "*:*", "defType": "lucene", "fq": f"_version_:[{int(since * 1000) << 20} TO *]", "rows": 0}
+    indexed = requests.get(f"{rig.status['solr_url']}/jobs_au/select", newer).json()["response"]["numFound"]
     print(f"{name}: {peak:.0f} MB in the largest process, {cpu:.0f} CPU s")
     print(f"  rows written: {json.dumps(rows)}; {stored / 2**20:.1f} MB of segments; {indexed} documents", flush=True)
     return peak, rows["contents"], indexed
