@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from functools import lru_cache
 
 from crawler.config.site import Chain, Frontpage, Rule
@@ -21,7 +22,7 @@ _ID = "referencenumber id jobid guid partnerjobid"
 _FIELDS = {
     "title": "title jobtitle positiontitle position jobname role 职位 职位名称 岗位名称 職位 職位名稱",
     "company": "company companyname employer employername organisation organization 公司 公司名称 公司名稱",
-    "description": "description jobdescription descriptionhtml body 描述 职位描述 工作内容 職位描述 工作內容",
+    "description": "encoded description jobdescription descriptionhtml body 描述 职位描述 工作内容 職位描述 工作內容",
     "location": "location joblocation locations 地点 工作地点 地點 工作地點",
     "country": "country countrycode",
     "salary": "salary pay salaryrange compensation 薪资 薪酬 待遇 薪資 薪金",
@@ -40,6 +41,10 @@ _PLACE = ("city town 城市", "state region province", _FIELDS["country"])
 _PAY = ("salarycurrency currency", "salarymin minsalary salaryfrom", "salarymax maxsalary salaryto", "salaryperiod")
 _ADDRESS = r"(?i)^(?:https?://|/|\./).+|^[\w./-]+[/?].*\d.*"
 """Not "n/a" or "TBC", which would pass for links beside the feed."""
+_SERIAL_DATE = re.compile(r"([4-7]\d{4})(?:[.,]\d+)?")
+_DAY_ZERO = date(1899, 12, 30)
+"""Of the numbers as which spreadsheets save dates."""
+_WORKPLACES = (("hybrid", "hybrid"), ("remote", r"^(?:fully |100% )?remote"))
 _INNER = {"company": ("name",), "location": ("name", "city", "state", "region", "country")}
 
 
@@ -87,6 +92,12 @@ class Columns:
             fields |= {name: one for name, one in posting_fields(row).items() if name not in self._front.fields}
         if "salary" not in fields and (pay := _pay(*(read_token(chain, scope) for chain in plan.pay))):
             fields["salary"] = pay
+        for name in ("posted", "valid_through"):
+            if days := _SERIAL_DATE.fullmatch(fields.get(name, "")):
+                fields[name] = str(_DAY_ZERO + timedelta(int(days[1])))
+        if "workplace_type" not in self._front.fields and (said := fields.pop("workplace_type", "").lower()):
+            # It is published as given, so it must be one of the values that searches ask for.
+            fields |= next(({"workplace_type": kind} for kind, words in _WORKPLACES if re.search(words, said)), {})
         identity = read_token(plan.id, scope, link)
         return Entry(link, fields, identity and identity[:MAX_FIELD], read_link(self._front.fetch, scope, link))
 

@@ -28,7 +28,9 @@ _EDGE = 2**14
 _CDATA = r"<!\[CDATA\[(?:[^\]]++|\](?!\]>))*+(?:\]\]>|\Z)"
 _COMMENT = r"<!--(?:[^-]++|-(?!->))*+(?:-->|\Z)"
 _ROOT = re.compile(r"<([^\W\d][\w:.-]*+)[^>]*?(/?)>")
-_AN_ADS_ELEMENT = re.compile(r"<(?:\w+:)?(?:\w*title|url|referencenumber)[\s>]", re.I)
+_AN_ADS_ELEMENT = re.compile(
+    r"<(?:\w+:)?(?:\w*title|url|referencenumber|error)[\s>]|<\w+\s[^<>]*?\b(?:title|url)=", re.I
+)
 _RAW_DESCRIPTION = re.compile(r"(<description(?:\s[^<>]*+)?>)(?!\s*+<!\[CDATA)(.*)(?=</description)", re.I | re.S)
 
 
@@ -122,7 +124,8 @@ class JobXml(Format):
 
 class JsonLines(Format):
     def _rows(self) -> Iterator[str]:
-        rows = filter(None, map(str.strip, self._text.lines()))
+        lines = (text.strip().removesuffix(",") for text in self._text.lines())
+        rows = (text for text in lines if text and not text.startswith(("#", "//")))
         last = next(rows, "")
         if not last or last.startswith(("<", "[")) or last == "{":
             seen = f'it begins with "{line(last[:50])}"' if last else "it is empty"

@@ -34,6 +34,7 @@ class FeedReader:
         self.text = FeedText(file, page, site.encoding, site.max_list_size or site.max_size)
         self.format = FORMATS[site.frontpage.kind](site.frontpage, self.text)
         self._columns = Columns(site.frontpage)
+        self._secrets = site.secrets
         self._match = site.frontpage.match
 
     def read(self, rows: Iterable[tuple[int, str]]) -> Batch:
@@ -42,10 +43,10 @@ class FeedReader:
             try:
                 entry = self._columns.entry(self.format.parse(row))
             except Exception as error:
-                batch.damaged.append(f"{_named(number, row)} cannot be read: {cause(error)}")
+                batch.damaged.append(f"{self._named(number, row)} cannot be read: {cause(error)}")
                 continue
             if entry is None:
-                batch.linkless.append(_named(number, row))
+                batch.linkless.append(self._named(number, row))
             elif not self._match or search(self._match, entry.link):
                 batch.entries[number] = entry
         return batch
@@ -67,9 +68,8 @@ class FeedReader:
         body = self.format.as_feed(rows).encode("utf-8-sig")
         return Page(self.text.url, body, headers=(("Content-Type", "text/plain; charset=utf-8"),))
 
-
-def _named(number: int, row: str) -> str:
-    return f'row {number + 1:,} ("{line(row[:300])[:80]}")'
+    def _named(self, number: int, row: str) -> str:
+        return f'row {number + 1:,} ("{line(self._secrets.hide(row)[:300])[:80]}")'
 
 
 def cut_short(sign: str) -> str:

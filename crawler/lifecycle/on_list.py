@@ -54,6 +54,8 @@ class ScanResult:
     seen: list_pages.PageSeen | None = None
     also: Callable[[Database], None] | None = field(default=None, kw_only=True)
     """What else must be written with that state."""
+    is_excerpt: bool = field(default=False, kw_only=True)
+    """`found` are only the entries that changed, so a field that they all lack is no sign of a broken selector."""
 
 
 def record_scans(country_filter: CountryFilter, changes: Changes, results: list[ScanResult], counts: Counts) -> None:
@@ -226,7 +228,7 @@ class _PageRecorder:
 
     def _selector_broke(self, ad: Ad) -> bool:
         lost = next((name for name in self._unmatched if ad.listed.get(name)), None)
-        if lost is None or not ad.is_live:
+        if lost is None or not ad.is_live or self._result.is_excerpt:
             return False
         self._counts.add(self._site.name, "unreadable")
         self._report(ad, "unreadable", f"no entry on its list page has a {lost} any more; the last good version stays")

@@ -29,6 +29,8 @@ class Changed:
     ads: list[tuple[KeyedEntry, int]] = field(default_factory=list)
     capture: Capture | None = None
     """Of those whose entry is not the stored one."""
+    is_excerpt: bool = False
+    """Other rows around them have not changed."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,10 @@ class FeedDiff:
             self._known = partner_feeds.unchanged(self._db, self._list_id, wanted, closed_too=closed_too)
         end, texts, batch = await asyncio.to_thread(self._read, start)
         unchanged = [self._known[value] for value in hashes[start:end] if value in self._known]
-        return Difference(end, unchanged, self._sort(batch, texts), batch, sum(map(len, texts.values())))
+        changed = self._sort(batch, texts)
+        for group in changed:
+            group.is_excerpt = bool(unchanged)
+        return Difference(end, unchanged, changed, batch, sum(map(len, texts.values())))
 
     def _read(self, start: int) -> tuple[int, dict[int, str], Batch]:
         texts: dict[int, str] = {}
@@ -92,7 +97,7 @@ class FeedDiff:
             ad = own if apart else usual
             if apart and not self._is_free(own.key, holders.get(own.key), value):
                 if not self._is_free(usual.key, holder, value):
-                    continue  # a third row with this title and place
+                    continue  # a third row with this link, title and place
                 ad, apart = usual, False
             self._taken[ad.key] = value
             if len(self._taken) > _UNCOMMITTED:

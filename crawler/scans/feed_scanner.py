@@ -171,7 +171,7 @@ class FeedScanner:
             try:
                 rows = await asyncio.to_thread(FeedRows, self.site, feed)
             except Unreadable as error:
-                return await self._fail(Trouble("broken", cause(error)), _beginning(feed))
+                return await self._fail(Trouble("broken", self.site.secrets.hide(cause(error))), _beginning(feed))
             if rows.version == last.digest and will_do:
                 last.conditions = list(map(list, feed.conditions))
                 return await self._finish_unchanged(now)
@@ -271,7 +271,7 @@ class FeedScanner:
         await self._record(evidence=evidence)
 
     def _about(self, message: str) -> str:
-        return self.site.secrets.hide(f"{self._start.url}: {message}").replace("\0", "")
+        return f"{self.site.secrets.hide(self._start.url)}: {message}".replace("\0", "")
 
     def _close(self) -> None:
         if self._diff:
@@ -294,7 +294,19 @@ class FeedScanner:
             kept["trouble"] = self._recorder.keep(site, [Capture(evidence, now, site.name, {"kind": "list"})])
         state.feed = asdict(self._last)
         dump = state.dump(site.secrets)
-        result = ScanResult(site, row.site_id, row.id, row.site_sweep_no, now, found, page, kept, dump, also=also)
+        result = ScanResult(
+            site,
+            row.site_id,
+            row.id,
+            row.site_sweep_no,
+            now,
+            found,
+            page,
+            kept,
+            dump,
+            also=also,
+            is_excerpt=bool(changed and changed.is_excerpt),
+        )
         await self._recorder.add(result, weight)
 
 

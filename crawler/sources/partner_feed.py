@@ -13,6 +13,7 @@ from crawler.fetching.feed_files import get_feed
 from crawler.fetching.results import FetchFailed
 from crawler.sources.paged_list import PagedList
 from crawler.sources.pages import Get
+from crawler.storage.keys import digest
 from crawler.storage.warc import Capture
 
 if TYPE_CHECKING:
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
 
 def set_apart(entry: Entry) -> Entry:
     """With an id of its own, for a row that shares its id or link with another."""
-    parts = (entry.id or entry.link, entry.fields.get("title", ""), entry.fields.get("location", ""))
-    return replace(entry, id=" | ".join(parts))
+    parts = (entry.link, entry.fields.get("title"), entry.fields.get("location"))
+    return replace(entry, id=f"{entry.id or ''}#{abs(digest(ascii(parts).encode())):x}")
 
 
 class PartnerFeed(PagedList):

@@ -128,6 +128,7 @@ def test_rows_that_share_an_id_stay_apart_and_replay_and_why_work(project, regio
     assert "rows with no link are left out: 1" in project.cli("freshness").stdout
     assert file.as_uri() in project.cli("why", jobs[0]["url"]).stdout
     project.cli("plan", "hk")
+    project.cli("backfill", "hk", "--from", "2000-01-01", "--to", "2100-01-01", "--mode", "crawl")
     project.cli("preview", "hk", "partner", "--save")
     project.cli("check")
 
@@ -154,6 +155,17 @@ def test_a_table_that_is_cut_within_its_last_cell_closes_and_changes_nothing(pro
     for wait in (SWEEP, LATER):
         region.run_cycle(after=wait)
     assert region.documents() == before and "cut short" in problem(project)
+
+
+def test_one_row_may_lose_a_field_and_a_renamed_column_blanks_none(project, region, tmp_path):
+    file, jobs = tmp_path / "jobs.csv", [job(number, firm="Acme", company="") for number in range(3)]
+    front = {"kind": "csv", "fields": {"company": "Firm"}}
+    region.add_site("partner", {"start": file.as_uri(), "frontpage": front})
+    edited = written("csv", [jobs[0] | {"firm": ""}, *jobs[1:]])
+    for text in (written("csv", jobs), edited, edited.replace("firm", "house", 1)):
+        file.write_text(text)
+        region.run_cycle()
+    assert [region.documents()[one["url"]].get("company") for one in jobs] == [None, "Acme", "Acme"]
 
 
 def test_a_feeds_ads_are_rechecked_if_it_has_a_linkpage(region, board, web):

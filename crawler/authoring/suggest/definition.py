@@ -31,6 +31,7 @@ from crawler.extraction.limits import Unreadable, cause
 from crawler.extraction.lists import read_list
 from crawler.extraction.notices import no_vacancies_notice
 from crawler.extraction.records import Cursor, Entry, Page
+from crawler.sources.kinds import source_of
 
 Get = Callable[[Request], Page]
 
@@ -119,6 +120,8 @@ def _for_list(document: Document, get: Get | None) -> Suggestion:
     )
     if is_json_feed or (document.is_xml and document.xml.tag in ("rss", "feed", "RDF")):
         return _tried(document, {"kind": "feed"})
+    if document.is_xml and document.xml.xpath("/source/job[title][starts-with(normalize-space(url), 'http')]"):
+        return _tried(document, {"kind": "jobfeed"})
     found = _for_rows(document, get)
     if found is None:
         return _without_rows(document)
@@ -134,7 +137,7 @@ def _for_list(document: Document, get: Get | None) -> Suggestion:
 def _tried(document: Document, frontpage: dict[str, Any], *notes: str, links: Links = "real") -> Suggestion:
     definition = {"start": literal_url(document.page.url), "frontpage": frontpage}
     site = load(definition)
-    listed = read_list(site, Cursor(site.starts[0]), document.page)
+    listed = source_of(site).read_with(lambda _: document.page, Cursor(site.starts[0]))
     if listed.outcome not in ("ok", "empty"):
         raise Unreadable(listed.problem)
     return Suggestion(definition, listed.entries, list(notes), links)

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from crawler.authoring.suggest.definition import suggest
 from crawler.config.errors import BrokenFile
 from crawler.config.regions import site_from_mapping
 from crawler.extraction import feed_text
@@ -90,6 +91,18 @@ def test_a_table_has_any_delimiter_and_title_rows(delimiter, above):
     assert (found.outcome, found.entries) == ("ok", read("csv", written("csv", JOBS)).entries)
 
 
+def test_a_spreadsheets_serial_dates_and_hand_written_json_lines_are_read():
+    assert read("csv", written("csv", [job(1, date="46083")])) == read("csv", written("csv", [job(1)]))
+    text = written("jsonl", JOBS)
+    assert read("jsonl", "// today's\n" + text.replace("}\n", "},\n")) == read("jsonl", text)
+
+
+def test_rss_can_be_streamed():
+    item = "<title>Cook</title><link>/1</link><description>In short.</description><c:encoded>In full.</c:encoded>"
+    entry = only("jobfeed", f"<rss><channel><title>A</title><item>{item}</item></channel></rss>", {"items": "item"})
+    assert (entry.link, entry.fields) == ("http://127.0.0.1/1", {"title": "Cook", "description": "In full."})
+
+
 def test_untidy_xml_is_read():
     entry = only(
         "jobfeed",
@@ -106,7 +119,7 @@ def test_untidy_xml_is_read():
         "description": "Cook.\nWash & dry.",
         "category": "Food, Care",
         "employment_type": "parttime",
-        "workplace_type": "Fully remote",
+        "workplace_type": "remote",
     }
 
 
@@ -174,6 +187,9 @@ def test_an_empty_feed_is_told_from_one_whose_names_changed():
     renamed = written("jobfeed", JOBS[:1]).replace("job>", "vacancy>")
     assert "`items`" in read("jobfeed", renamed).problem
     assert only("jobfeed", renamed, {"items": "//vacancy"}).id == "J1"
+    for inside in ('<job url="http://127.0.0.1/1"/>', "<error>Wrong key</error>"):
+        assert read("jobfeed", f"<source>{inside}</source>").outcome == "broken"
+    assert suggest(Page(URL, written("jobfeed", JOBS).encode())).site["frontpage"] == {"kind": "jobfeed"}
     assert "`link`" in read("csv", "title,address\nCook,http://127.0.0.1/1\n").problem
 
 
