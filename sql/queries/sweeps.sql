@@ -63,10 +63,11 @@ SET sweep_open = false, swept_no = CASE WHEN r.repeat THEN swept_no ELSE sweep_n
 FROM json_to_recordset(%(rows)s) AS r(site_id integer, went_well boolean, complete boolean, started_at timestamptz,
                                       cut text, cut_url text, again_at timestamptz, repeat boolean)
 WHERE s.id = r.site_id;
-DELETE FROM listings x
-USING json_to_recordset(%(rows)s) AS r(site_id integer, complete boolean, repeat boolean), sites s, lists l
-WHERE r.complete AND r.repeat AND s.id = r.site_id AND l.site_id = s.id AND s.sweep_no - s.complete_no < 5
-  AND x.ctid = ANY(ARRAY(SELECT ctid FROM listings WHERE list_id = l.id AND sweep_no < s.complete_no));
+DELETE FROM listings WHERE ctid = ANY(ARRAY(
+    SELECT x.ctid FROM json_to_recordset(%(rows)s) AS r(site_id integer, complete boolean, repeat boolean),
+         LATERAL (SELECT l.id, s.complete_no FROM sites s JOIN lists l ON l.site_id = s.id WHERE s.id = r.site_id OFFSET 0) l,
+         LATERAL (SELECT ctid FROM listings WHERE list_id = l.id AND sweep_no < l.complete_no OFFSET 0) x
+    WHERE r.complete AND r.repeat));
 
 -- missed --
 -- The ads that a list showed in a sweep from `since` on, and none in this one.

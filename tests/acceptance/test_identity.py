@@ -49,7 +49,8 @@ def test_a_new_url_rule_joins_the_rows_of_one_ad_and_keeps_the_first(project, ma
     region.run_cycle()
     first = {url.partition("?")[0]: (found["id"], found["first_seen"]) for url, found in region.documents().items()}
     region.run_cycle(after=timedelta(minutes=5))
-    assert len(board.requested("detail")) == 4
+    assert len(set(board.requested("detail"))) == 4
+    board.requests.clear()
 
     region.add_site("jobs", board.definition())
     region.run_cycle()
@@ -57,7 +58,7 @@ def test_a_new_url_rule_joins_the_rows_of_one_ad_and_keeps_the_first(project, ma
     documents = region.documents()
     assert {url: (found["id"], found["first_seen"]) for url, found in documents.items()} == first
     assert not any("duplicates" in found for found in documents.values())
-    assert len(board.requested("detail")) == 4
+    assert not board.requested("detail")
 
 
 def test_filter_and_normaliser_files_apply_at_once_and_can_be_taken_back(project, board, make_board, region):
