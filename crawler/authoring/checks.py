@@ -23,8 +23,9 @@ def region_problems(region: Region, variables: Mapping[str, str]) -> Iterator[Pr
     yield from region.problems
     for problems in region.broken_sites.values():
         yield from problems
+    checked: set[object] = set()
     for site in region.sites.values():
-        yield from _site_problems(region, site)
+        yield from _site_problems(region, site, checked)
     yield from check_tables(region)
     yield from check_synonyms(region.folder / "conf")
     if (region.folder / "urls").exists():
@@ -32,8 +33,8 @@ def region_problems(region: Region, variables: Mapping[str, str]) -> Iterator[Pr
             yield from _seed_list_problems(file, region.sites[SEEDS].urls, variables)
 
 
-def _site_problems(region: Region, site: Site) -> list[Problem]:
-    problems = list(_hook_problems(site))
+def _site_problems(region: Region, site: Site, checked: set[object]) -> list[Problem]:
+    problems = [*_hook_problems(site), *_scrapy_problems(site, checked)]
     if site.harvest_configs:
         from crawler.webharvest import check_config
 
@@ -57,6 +58,24 @@ def _hook_problems(site: Site) -> Iterator[Problem]:
             fault += " Put the module beside this file or in the project's folder, or add its folder to PYTHONPATH."
     lines = (node.line for key, node in mapping(read_yaml(site.file), "").items() if proper_name(key) == "hook")
     yield Problem(site.file, next(lines, 1), site.secrets.hide(f"the hook {site.hook} {fault}"))
+
+
+def _scrapy_problems(site: Site, checked: set[object]) -> Iterator[Problem]:
+    """Settings that many sites share are checked once."""
+    file = site.file if site.spider else site.scrapy.file if site.scrapy else None
+    if file is None or file in checked:
+        return
+    from crawler.fetching.user_scrapy.spider_process import check_code
+
+    checked.add(file)
+    key = "spider" if site.spider else "scrapy"
+    line = next((node.key_line for name, node in mapping(read_yaml(file), "").items() if proper_name(name) == key), 1)
+    fault, warnings = check_code(site)
+    if fault:
+        what = f"the spider {site.spider.path}, or a component that it uses," if site.spider else "a component"
+        hint = " Put the module beside this file or in the project's folder, or add its folder to PYTHONPATH."
+        yield Problem(file, line, f"{what} cannot be loaded: {fault}.{hint * fault.startswith('ModuleNotFound')}")
+    yield from (Problem(file, line, f"{warning}.", warning=True) for warning in warnings)
 
 
 def _seed_list_problems(file: Path, rules: UrlRules, variables: Mapping[str, str]) -> list[Problem]:

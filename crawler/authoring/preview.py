@@ -68,7 +68,7 @@ def try_list(site: Site, cursor: Cursor, get: Get) -> ListTrial:
         result = source_of(site).read_with(_recording(get, pages), cursor)
     except FreshcrawlError as error:
         return ListTrial(cursor.request, ListPage("broken", problem=str(error)), ())
-    if pages and pages[0].status >= 300:
+    if pages and pages[0].status >= 300 and not site.spider:
         refused = result.outcome == "blocked" or pages[0].status in (403, 429)
         return ListTrial(cursor.request, ListPage("blocked" if refused else "broken", problem=_status(pages[0])), ())
     return ListTrial(cursor.request, result, tuple(pages))

@@ -54,6 +54,7 @@ class Rereader:
     def __init__(self, context: StepContext) -> None:
         self._context = context
         self._list_page = lru_cache(8)(self._read_list_page)  # ads of one page have neighbouring ids
+        self._source = lru_cache(8)(lambda site_id: source_of(context.sites[site_id], context.code))
 
     def entry(self, ad: Ad, stored: Stored) -> Entry | None:
         """None if its list page is lost, or no longer shows it, as after a redesign."""
@@ -114,7 +115,7 @@ class Rereader:
     def _read_list_page(self, site_id: int, places: tuple[Place, ...]) -> tuple[dict[int, Entry], dict[int, Entry]]:
         """Its entries by their own keys, and by their URLs where those tell them apart."""
         site = self._context.sites[site_id]
-        source = source_of(site, self._context.code)
+        source = self._source(site_id)
         try:
             ads = source.keyed(source.replay(self._captures(site, places)))
         except (Damaged, FetchFailed):

@@ -10,7 +10,7 @@ from crawler.config.reader import Reader, mapping, proper_name
 from crawler.config.yamlfile import Node, read_yaml
 
 _FOLDER = Path(__file__).with_name("presets")
-_MERGED = ("frontpage", "linkpage", "fields", "vars", "headers")
+_MERGED = ("frontpage", "linkpage", "fields", "split", "vars", "headers")
 _WORKDAY = re.compile(
     r"(?:https://)?(?P<host>(?P<tenant>[\w-]+)\.wd\d+\.myworkdayjobs\.com)/(?:[a-z]{2}-[A-Z]{2}/)?(?P<site>[\w-]+)(?:[/?].*)?"
 )

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from crawler.config import scalars
+from crawler.config import scalars, scrapy_settings
 from crawler.config.countries import countries
 from crawler.config.errors import Problem
 from crawler.config.reader import Key, Reader
@@ -45,6 +45,7 @@ SHARED_KEYS = {
     "timeout": Key(duration, "The longest that one request may take."),
     "max_size": Key(scalars.size, "The largest response, after decompression."),
     "user_agent": Key(Shaped(r"[ -~]{1,1000}", "one line of ASCII text"), "The User-Agent header."),
+    "scrapy": Key(scrapy_settings.read_settings, "Scrapy settings, such as DOWNLOADER_MIDDLEWARES."),
 }
 """Keys of region.yaml that a site may override."""
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from crawler.config import blocks, rules, scalars, site_file, starts
+from crawler.config import blocks, rules, scalars, scrapy_settings, session, site_file, starts
 from crawler.config.fields import STANDARD
 from crawler.config.preset import preset_names
 from crawler.config.reader import Key
@@ -19,6 +19,13 @@ _SCALAR: Schema = {"type": ["string", "number", "boolean"]}
 _VARIABLE: Schema = {"type": "string", "pattern": r"\$\{"}
 _PAIRS: Schema = {"type": "object", "additionalProperties": _SCALAR}
 _CHAIN: Schema = {"$ref": "#/definitions/chain"}
+_REQUEST: dict[str, Schema] = {
+    "url": _TEXT,
+    "method": {"enum": list(starts.METHODS)},
+    "json": {"type": ["object", "array", "string"]},
+    "form": {"type": ["object", "string"]},
+    "headers": _PAIRS,
+}
 
 
 def _either(*options: Schema) -> Schema:
@@ -57,6 +64,10 @@ def _shape(key: Key) -> Schema:
         return _either({"type": "string", "pattern": f"^{read.shape}$"}, _VARIABLE)
     if read is blocks.next_page:
         return _either(_CHAIN, _closed(_properties(blocks.PAGING_KEYS)))
+    if read is blocks.split:
+        return _closed(_properties(blocks.SPLIT_KEYS))
+    if key is blocks.FRONTPAGE_KEYS["fetch"]:
+        return _either(_CHAIN, _closed(_described(starts.REQUEST_KEYS, _REQUEST | {"url": _CHAIN})))
     duration = {"type": "string", "pattern": r"^(0|([0-9.]+ ?[A-Za-z]+ ?)+)$", "examples": ["30s", "10m", "3h", "1d"]}
     field = _either(_CHAIN, {"type": "null"})
     shapes: dict[object, Schema] = {
@@ -78,6 +89,7 @@ def _shape(key: Key) -> Schema:
             "additionalProperties": field,
         },
         starts.headers: _PAIRS,
+        scrapy_settings.read_settings: {"type": "object"},
         starts.cookies: _either(_PAIRS, _TEXT),
         **dict.fromkeys((scalars.texts, scalars.words, rules.selectors, site_file.hosts), _one_or_many(_TEXT)),
     }
@@ -93,20 +105,18 @@ def region_schema() -> Schema:
 
 
 def site_schema() -> Schema:
-    request = {
-        "url": _TEXT,
-        "method": {"enum": list(starts.METHODS)},
-        "json": {"type": ["object", "array", "string"]},
-        "form": {"type": ["object", "string"]},
-        "headers": _PAIRS,
-    }
+    take = _either(_CHAIN, _closed(_described(session.TAKE_KEYS, dict.fromkeys(session.TAKE_KEYS, _TEXT))))
+    step = _described(session.SESSION_KEYS, _REQUEST | {"take": {"type": "object", "additionalProperties": take}})
     structure = {
         "start": _one_or_many(
-            _either(_TEXT, _closed(_described(starts.REQUEST_KEYS, request)) | {"required": ["url"]})
+            _either(_TEXT, _closed(_described(starts.REQUEST_KEYS, _REQUEST)) | {"required": ["url"]})
         ),
         "vars": {"type": "object", "additionalProperties": _one_or_many(_SCALAR)},
         "frontpage": _either(_closed(_properties(blocks.FRONTPAGE_KEYS)), _TEXT),
         "linkpage": _either(_closed(_properties(blocks.LINKPAGE_KEYS)), _TEXT, {"type": "boolean"}),
+        "session": _one_or_many(_either(_TEXT, _closed(step) | {"required": ["url"]})),
+        "spider": _TEXT,
+        "fields": {"type": "object", "additionalProperties": _CHAIN},
         "preset": {"enum": list(preset_names())},
         "board": _SCALAR,
         "base_url": _TEXT,

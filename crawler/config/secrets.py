@@ -10,7 +10,7 @@ from urllib.parse import quote, quote_plus
 from crawler.config.normalise import settle_escapes
 
 MIN_SECRET_LENGTH = 4
-_UNMISTAKABLE_LENGTH = 8
+UNMISTAKABLE_LENGTH = 8
 
 _URL_PART = re.compile(r"(?<==)[^&#]*")
 
@@ -67,13 +67,13 @@ class Secrets:
 
     @cached_property
     def _long(self) -> "Secrets":
-        return Secrets(tuple(pair for pair in self.values if len(pair[1]) >= _UNMISTAKABLE_LENGTH))
+        return Secrets(tuple(pair for pair in self.values if len(pair[1]) >= UNMISTAKABLE_LENGTH))
 
     @cached_property
     def _hide(self) -> _Swap[str]:
         table: dict[str, str] = {}
         for name, value in self.values:
-            for suffix, spelling in _spellings(value).items():
+            for suffix, spelling in spellings(value).items():
                 table.setdefault(spelling, f"${{{name}{suffix}}}")
             # A page that holds a placeholder of its own must not be given the secret in its place.
             table.setdefault(f"${{{name}", f"${{{name}:literal}}")
@@ -96,7 +96,7 @@ def _in_bytes(swap: _Swap[str]) -> _Swap[bytes]:
     return _Swap({old.encode(): new.encode() for old, new in swap.table.items()}, b"|")
 
 
-def _spellings(value: str) -> dict[str, str]:
+def spellings(value: str) -> dict[str, str]:
     in_json = json.dumps(value)[1:-1]
     return {
         "": value,

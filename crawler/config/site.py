@@ -1,11 +1,14 @@
 """A site definition, checked and with every default filled in."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from crawler.config.fields import STANDARD
 from crawler.config.request import Request
 from crawler.config.secrets import Secrets
 from crawler.config.urls import Origins, UrlRules
@@ -32,12 +35,86 @@ Chain = tuple[Rule, ...]
 
 @dataclass(frozen=True)
 class Paging:
-    """A `next` that changes one parameter, in the query or the body."""
+    """A `next` that changes one parameter of the request, or sends the page's form."""
 
-    kind: Literal["page", "offset", "cursor"]
+    kind: Literal["page", "offset", "cursor", "submit"]
     param: str
     source: Chain = ()
-    """Where a cursor's value is read: the key `from`."""
+    """Where a cursor's value is read: the key `from`. For `submit`, the element to click."""
+    around: tuple[str, str] | None = None
+    """The text before and after the number, where the start URL marks its place with {param}."""
+
+
+@dataclass(frozen=True)
+class RowValue:
+    """What fills one blank of a RowRequest: the row's link, id or field of this name, or else what `rules` give."""
+
+    name: str | None = None
+    rules: Chain = ()
+    typed: bool = False
+    """Written without quotes, so in JSON a number stays a number."""
+
+
+@dataclass(frozen=True)
+class RowRequest:
+    """A `fetch` that is a whole request. With no URL, it goes where the entry would otherwise be fetched."""
+
+    template: Request
+    values: Mapping[str, RowValue]
+
+
+@dataclass(frozen=True)
+class Split:
+    """How a reply offers to narrow its search."""
+
+    facets: tuple[str, ...]
+    name: Chain
+    values: tuple[str, ...]
+    value: Chain
+    count: Chain
+    into: str | None = None
+    cap: int | None = None
+
+
+@dataclass(frozen=True)
+class Take:
+    """Where a reply has a value for later requests."""
+
+    rules: Chain = ()
+    header: str | None = None
+    cookie: str | None = None
+
+
+@dataclass(frozen=True)
+class SessionStep:
+    request: Request
+    take: Mapping[str, Take]
+
+
+@dataclass(frozen=True)
+class ScrapySettings:
+    text: str = field(repr=False)
+    """As JSON, so that sites with equal settings can share a process."""
+    secrets: Secrets
+    file: Path
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return dict(json.loads(self.text))
+
+    @cached_property
+    def shape_requests(self) -> bool:
+        """Otherwise they matter only to spiders."""
+        names = ("DOWNLOADER_MIDDLEWARES", "ADDONS", "SETTINGS_MODULE", "USER_AGENT", "DEFAULT_REQUEST", "HTTPAUTH")
+        return any(value and name.startswith(names) for name, value in self.values.items())
+
+
+@dataclass(frozen=True)
+class Spider:
+    path: str
+    arguments: Mapping[str, str | list[str]] = field(repr=False)
+    start_urls: tuple[str, ...]
+    """From `start`. They replace the spider's own."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +145,10 @@ class Frontpage:
     blocked: Chain = ()
     script: tuple[str, ...] = ()
     match: str | None = None
+    inside: Chain = ()
+    request: RowRequest | None = None
+    split: Split | None = None
+    spider: Spider | None = None
     harvest: Harvest | None = None
 
 
@@ -75,6 +156,7 @@ class Frontpage:
 class Linkpage:
     fields: Mapping[str, Chain] = field(default_factory=dict)
     expired: Chain = ()
+    inside: Chain = ()
     blocked: Chain = ()
     script: tuple[str, ...] = ()
     harvest: Harvest | None = None
@@ -138,6 +220,8 @@ class Site:
     headers: tuple[tuple[str, str], ...] = ()
     cookies: tuple[tuple[str, str], ...] = ()
     proxy: str | None = None
+    session: tuple[SessionStep, ...] = ()
+    scrapy: ScrapySettings | None = None
     render: bool = False
     hook: str | None = None
     allow_private: bool = False
@@ -165,7 +249,13 @@ class Site:
         return self.linkpage is not None
 
     @property
+    def spider(self) -> Spider | None:
+        return self.frontpage.spider if self.frontpage else None
+
+    @property
     def list_fields(self) -> Mapping[str, Chain]:
+        if self.frontpage and self.frontpage.spider:
+            return {name: (Rule((f"json:{name}",)),) for name in STANDARD} | dict(self.frontpage.fields)
         return self.frontpage.fields if self.frontpage else {}
 
     @property

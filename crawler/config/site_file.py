@@ -1,12 +1,12 @@
 """Reads a site definition."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from crawler.config import blocks, partner_feeds, scalars, starts
+from crawler.config import blocks, partner_feeds, scalars, scrapy_settings, session, spider, starts
 from crawler.config.errors import Problem
 from crawler.config.preset import with_preset
 from crawler.config.reader import Key, Reader, mapping, proper_name
@@ -14,7 +14,7 @@ from crawler.config.region_file import SHARED_KEYS, warn_of_no_country, warn_of_
 from crawler.config.request import Request
 from crawler.config.scalars import Shaped, Whole
 from crawler.config.secrets import Secrets
-from crawler.config.site import Site
+from crawler.config.site import Paging, Site
 from crawler.config.urls import Origins, UrlRules
 from crawler.config.yamlfile import Node
 
@@ -59,6 +59,9 @@ STRUCTURE_KEYS = {
     "vars": "Values for {name} in start. Lists give one request for each combination.",
     "frontpage": "How to read a list page. Without it, the site is a link crawl.",
     "linkpage": "How to read an ad's own page. false: the list holds everything.",
+    "session": "Requests that are made before the site is read, and again when the session has lapsed.",
+    "spider": "A Scrapy spider that reads the site: module.Class.",
+    "fields": "For a spider: our names for the keys of its items.",
     "preset": "A shipped definition to start from.",
     "board": "The company's board on the preset's system.",
     "base_url": "Where the preset's API is, in place of the vendor's address.",
@@ -78,7 +81,8 @@ class RegionDefaults:
 
 
 def implicit_seeds_site(around: RegionDefaults) -> Site:
-    return Site(SEEDS, depth=LINK_CRAWL_DEPTH, urls=around.urls, **around.defaults)
+    site = Site(SEEDS, depth=LINK_CRAWL_DEPTH, urls=around.urls, **around.defaults)
+    return replace(site, secrets=site.scrapy.secrets) if site.scrapy else site
 
 
 def read_site(name: str, file: Path | None, root: Node, around: RegionDefaults) -> tuple[Site, tuple[Problem, ...]]:
@@ -90,14 +94,17 @@ def read_site(name: str, file: Path | None, root: Node, around: RegionDefaults) 
             reader.vars = starts.read_vars(reader, entries["vars"], "vars")
         if entries["vars"].value and not reader.vars:
             reader.finish()  # every {name} would be reported too
+    own_vars = set(reader.vars)
+    if "session" in entries:
+        with reader.gathering():
+            reader.vars = {**reader.vars, **session.taken_vars(reader, entries["session"])}
+    if slot := blocks.paging_slot(entries.get("frontpage"), entries.get("start")):
+        reader.vars = {slot[0]: (replace(root, value=slot[1], plain=True),), **reader.vars}
     values = reader.values(entries, SITE_KEYS)
     warn_of_no_timeout(reader, entries, values)
     warn_of_no_country(reader, entries, {**around.defaults, **values})
-    requests = _starts(reader, root, entries, values, optional=name == SEEDS)
-    for key, read in (("frontpage", blocks.frontpage), ("linkpage", blocks.linkpage)):
-        if key in entries:
-            with reader.gathering():
-                values[key] = read(reader, entries[key], around.folder)
+    requests = _starts(reader, root, entries, values, optional=name == SEEDS or "spider" in entries)
+    _read_blocks(reader, entries, values, requests, around.folder)
     _check_combination(reader, name, entries, values)
     partner_feeds.check_starts(reader, entries, requests, values)
     if around.defaults.get("shared"):
@@ -108,18 +115,51 @@ def read_site(name: str, file: Path | None, root: Node, around: RegionDefaults) 
         values.setdefault("depth", LINK_CRAWL_DEPTH)
     values |= partner_feeds.implied(values, around.defaults)
     values["headers"] = _with_common_login(values.get("headers", ()), requests)
-    values["origins"] = Origins.of((request.url for request in requests), values.pop("hosts", ()))
+    if slot and isinstance(paging := values["frontpage"].next, Paging):
+        values["frontpage"] = replace(values["frontpage"], next=replace(paging, around=slot[2]))
+    written = (*requests, *(step.request for step in values.get("session", ())))
+    values["origins"] = Origins.of((request.url for request in written), values.pop("hosts", ()))
     values["urls"] = replace(
         around.urls, strip_params=values.pop("strip_params", ()), keep_params=values.pop("keep_params", None)
     )
+    reader.vars = {key: nodes for key, nodes in reader.vars.items() if key in own_vars}
     values["vars"] = _var_values(reader, any(getattr(values.get(key), "harvest", None) for key in _BLOCKS))
     secrets = Secrets(tuple(reader.secrets))
-    return Site(name, file, requests, secrets=secrets, **{**around.defaults, **values}), warnings
+    if settings := scrapy_settings.merged(around.defaults.get("scrapy"), values.get("scrapy")):
+        values["scrapy"], secrets = settings, secrets | settings.secrets
+    site = Site(name, file, requests, secrets=secrets, **{**around.defaults, **values})
+    if site.spider:
+        # A run is one list, whatever it starts with, and its sweeps are what rechecks its ads.
+        start = requests[:1] or (Request(f"spider:{site.spider.path}"),)
+        depth = values.get("depth", spider.DEPTH)
+        site = replace(site, starts=start, linkpage=None, depth=depth, sweep=min(site.sweep, site.recheck))
+    return site, warnings
+
+
+def _read_blocks(
+    reader: Reader,
+    entries: Mapping[str, Node],
+    values: dict[str, Any],
+    requests: tuple[Request, ...],
+    folder: Path | None,
+) -> None:
+    codec = scalars.query_codec(values.get("encoding"))
+    readers: dict[str, Callable[[Node], Any]] = {
+        "frontpage": lambda node: blocks.frontpage(reader, node, folder, codec),
+        "linkpage": lambda node: blocks.linkpage(reader, node, folder),
+        "session": lambda node: session.read_session(reader, node, codec),
+        "spider": lambda _: spider.read_spider(reader, entries, requests),
+    }
+    for key, read in readers.items():
+        if key in entries:
+            with reader.gathering():
+                values["frontpage" if key == "spider" else key] = read(entries[key])
 
 
 def _entries(reader: Reader, root: Node, folder: Path | None) -> dict[str, Node]:
     """The top-level keys, with shared blocks and any preset in place."""
-    entries = reader.keys(root, "the site", _KEYS)
+    has_spider = "spider" in map(proper_name, mapping(root, "the site"))
+    entries = reader.keys(root, "the site", [key for key in _KEYS if has_spider or key != "fields"])
     for key in _BLOCKS:
         if key in entries:
             with reader.gathering():
@@ -153,12 +193,14 @@ def _check_combination(reader: Reader, name: str, entries: Mapping[str, Node], v
     with reader.gathering():
         if name == SEEDS and "frontpage" in entries:
             raise entries["frontpage"].key_error(f'"{SEEDS}" is the link crawl of urls/. Give this site another name.')
+        if name == SEEDS and "spider" in entries:
+            raise entries["spider"].key_error(f'"{SEEDS}" is the link crawl of urls/. Give this site another name.')
         if "frontpage" not in entries and values.get("linkpage", True) is None:
             raise entries["linkpage"].key_error("linkpage: false says that the list holds everything. Add a frontpage.")
 
 
 def _check_shared(reader: Reader, root: Node, entries: Mapping[str, Node]) -> None:
-    if "frontpage" not in entries:
+    if not entries.keys() & {"frontpage", "spider"}:
         reader.problems.append(root.problem("a shared site needs a frontpage. Put a link crawl in its own region."))
     if "elsewhere" in entries:
         reader.warn(

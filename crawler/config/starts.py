@@ -56,7 +56,7 @@ def headers(reader: Reader, node: Node, key: str) -> Pairs:
     return tuple(
         _Filler(reader, steady).header(name, value)
         for name, value in mapping(node, key).items()
-        if not set(_names_in(value)) & (reader.vars.keys() - steady.keys())
+        if not set(names_in(value)) & (reader.vars.keys() - steady.keys())
     )
 
 
@@ -81,7 +81,7 @@ def cookies(reader: Reader, node: Node, key: str) -> Pairs:
 
 
 def proxy(reader: Reader, node: Node, key: str) -> str | None:
-    if any(_names_in(node)) and isinstance(node.value, str):
+    if any(names_in(node)) and isinstance(node.value, str):
         raise node.error(f"{key} is the same for every request, so it takes no {{name}} of vars. ${{NAME}} will do.")
     url = _Filler(reader, {}).url(node, key, "utf-8").strip()
     if not url:
@@ -106,7 +106,7 @@ def read_starts(reader: Reader, node: Node, site_headers: Node | None, codec: st
                 raise entry.error('an entry of start needs "url".')
             if "json" in parts and "form" in parts:
                 raise parts["form"].key_error('a request has one body: "json" or "form".')
-            used = {name for part in (*parts.values(), site_headers) if part for name in _names_in(part)}
+            used = {name for part in (*parts.values(), site_headers) if part for name in names_in(part)}
             names = [name for name in reader.vars if name in used]
             if len(requests) + math.prod(len(reader.vars[name]) for name in names) > MAX_STARTS:
                 reader.problems.append(entry.problem(f"start gives more than the limit of {MAX_STARTS:,} requests."))
@@ -120,17 +120,31 @@ def read_starts(reader: Reader, node: Node, site_headers: Node | None, codec: st
     return tuple(requests)
 
 
-def _names_in(node: Node) -> Iterator[str]:
+def read_request(reader: Reader, node: Node, parts: Mapping[str, Node], key: str, codec: str) -> Request:
+    """One request, which may use the vars that have one value."""
+    if "url" not in parts:
+        raise node.error(f'an entry of {key} needs "url".')
+    if "json" in parts and "form" in parts:
+        raise parts["form"].key_error('a request has one body: "json" or "form".')
+    for name in (name for part in parts.values() for name in names_in(part)):
+        if (count := len(reader.vars.get(name, ()))) > 1:
+            raise node.error(f"{key} can use only vars that have one value, and {{{name}}} has {count}.")
+    return _Filler(reader, {name: values[0] for name, values in reader.vars.items()}).request(
+        parts, "url", None, codec, False
+    )
+
+
+def names_in(node: Node) -> Iterator[str]:
     if isinstance(node.value, str):
         yield from (found["var"] for found in _SLOT.finditer(node.value) if found["var"])
-    elif name := _bare_slot(node):
+    elif name := bare_slot(node):
         yield name
     else:
         for child in node.value.values() if isinstance(node.value, dict) else node.value or ():
-            yield from _names_in(child)
+            yield from names_in(child)
 
 
-def _bare_slot(node: Node) -> str | None:
+def bare_slot(node: Node) -> str | None:
     """YAML reads an unquoted {city} as a mapping with one empty key."""
     if isinstance(node.value, dict) and node.plain and len(node.value) == 1:
         [(name, value)] = node.value.items()
@@ -239,7 +253,7 @@ class _Filler:
         return slot[0] if value is None else self.reader.text(value, slot["var"], secret=secret)
 
     def _text(self, node: Node, key: str, *, secret: bool = True) -> str:
-        template = f"{{{name}}}" if (name := _bare_slot(node)) in self.vars else written(node, key)
+        template = f"{{{name}}}" if (name := bare_slot(node)) in self.vars else written(node, key)
         return _SLOT.sub(lambda slot: self._slot(node, slot, secret=secret), template)
 
     def _form(self, node: Node, codec: str) -> list[tuple[str, str]]:
@@ -261,7 +275,7 @@ class _Filler:
             raise node.error('json takes "key: value" lines, or text that is valid JSON.') from None
 
     def _json(self, node: Node) -> object:
-        if (name := _bare_slot(node)) and name in self.vars:
+        if (name := bare_slot(node)) and name in self.vars:
             return self._json(self.vars[name])
         if isinstance(node.value, dict):
             return {key: self._json(value) for key, value in node.value.items()}

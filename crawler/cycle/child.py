@@ -17,6 +17,7 @@ from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.extraction.containment import PROCESSES, containing
 from crawler.fetching.sharing import SharedPages
+from crawler.fetching.user_scrapy import launcher
 from crawler.storage.db import Database
 from crawler.storage.hosts import SharedHosts
 
@@ -25,17 +26,23 @@ if TYPE_CHECKING:
 
 Work = Callable[[StepContext, "Fetcher"], Awaitable[Counts]]
 
+_needs_scrapy = False
+"""Whether a step has run a user's Scrapy. Later steps of this process then share what starts it."""
+
 
 def in_child(context: StepContext, work: Work) -> Counts:
+    global _needs_scrapy
     import crawler.fetching.spider  # noqa: F401
 
+    if _needs_scrapy:
+        launcher.start()
     receiver, sender = PROCESSES.Pipe(duplex=False)
     given = {field.name: getattr(context, field.name) for field in fields(context) if field.name != "db"}
     child = PROCESSES.Process(target=_child, args=(given, work, sender))
     child.start()
     sender.close()
     try:
-        result = receiver.recv()
+        result, _needs_scrapy = receiver.recv()
     except EOFError:
         result = None
     except BaseException:
@@ -64,7 +71,7 @@ def _child(given: dict[str, Any], work: Work, sender: multiprocessing.connection
         result = "Interrupted."
     except Exception as error:
         result = _explain(error)
-    sender.send(result)
+    sender.send((result, launcher.is_started()))
     os._exit(0)  # a thread that is stuck in a DNS look-up or a user's hook must not keep the step alive
 
 
@@ -91,6 +98,8 @@ async def _counted(context: StepContext, fetcher: "Fetcher", work: Work) -> Coun
     counts = await work(context, fetcher)
     for site, found in fetcher.counts.items():
         counts.sites[site].update(found)
+    for site, note in fetcher.notes.items():
+        counts.report(site, "run", note)
     for site, hints in fetcher.outside.items():
         counts.report(site, "hosts", f"pages load scripts or data from elsewhere; see {', '.join(sorted(hints)[:5])}")
     return counts

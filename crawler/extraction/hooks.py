@@ -10,11 +10,17 @@ from typing import Any
 
 from crawler.config.site import Frontpage, Linkpage, Site
 from crawler.extraction.document import Document
+from crawler.extraction.inside import unwrap
 from crawler.extraction.limits import Unreadable
 from crawler.extraction.records import Page
 
 
 def open_page(site: Site, section: Frontpage | Linkpage, page: Page) -> Document:
+    document = _open(site, section, page)
+    return unwrap(document, section.inside) if section.inside else document
+
+
+def _open(site: Site, section: Frontpage | Linkpage, page: Page) -> Document:
     if section.harvest:
         return Document(page, script=section.script, harvested=True)
     if not site.hook:

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from crawler.config.request import Request
 from crawler.config.site import Chain, Frontpage, Paging, Rule, Site
-from crawler.extraction import feeds, notices, paging, signs, sitemaps
+from crawler.extraction import feeds, forms, notices, paging, row_requests, signs, sitemaps
 from crawler.extraction.containment import contained
 from crawler.extraction.document import Document
 from crawler.extraction.hooks import open_page
@@ -190,10 +190,10 @@ def _read_rows(site: Site, front: Frontpage, cursor: Cursor, document: Document)
         notice = notices.no_vacancies_notice(document) if may_be_empty else None
         return ListPage("empty", notice=notice) if notice else found
     wanted = tuple(entry for entry in entries if not front.match or search(front.match, entry.link))
-    following = _next(front, cursor, whole, received)
+    following = _next(front, cursor, whole, received, first=not _is_past_start(site, cursor))
     if not entries and not following:
         return ListPage("empty", total=total, rows=received)
-    dead_end = None if following or isinstance(front.next, Paging) else _dead_end(front.next, whole)
+    dead_end = None if following else _dead_end(_next_controls(front), whole)
     return ListPage("ok", wanted, following, total, rows=received, dead_end=dead_end)
 
 
@@ -207,6 +207,27 @@ def _rows_before_filter(front: Frontpage, scope: Scope) -> int:
     return next((len(found[0]) for found in arrays if found and isinstance(found[0], list) and found[0]), 0)
 
 
+def _next_controls(front: Frontpage) -> Chain:
+    if isinstance(front.next, Paging):
+        return front.next.source if front.next.kind == "submit" else ()
+    return front.next
+
+
+def _enabled_control(match: LexborNode) -> LexborNode | None:
+    control = match if match.tag in _CONTROLS else match.css_first(", ".join(_CONTROLS)) or match
+    return None if any(_is_disabled(node) for node in (match, control, control.parent) if node is not None) else control
+
+
+def _submitted(chain: Chain, scope: Scope, previous: Request) -> Request | None:
+    for match in (match for rule in chain for selector in rule.select for match in select(selector, scope)):
+        if not isinstance(match, LexborNode):
+            raise Unreadable(f"the `submit` selector {describe(chain)} gives text; it must match the element to click")
+        control = match if match.tag == "form" else _enabled_control(match)
+        if control is not None and (request := forms.click(scope.document, control, previous)):
+            return request
+    return None
+
+
 def _dead_end(chain: Chain, scope: Scope) -> str | None:
     """A `next` that works by script. On a list's last page it is absent, or disabled."""
     for match in (match for rule in chain for selector in rule.select for match in select(selector, scope)):
@@ -214,8 +235,7 @@ def _dead_end(chain: Chain, scope: Scope) -> str | None:
             if isinstance(match, str) and _SCRIPT_CALL.match(match):
                 return line(match)[:100]
             continue
-        control = match if match.tag in _CONTROLS else match.css_first(", ".join(_CONTROLS)) or match
-        if not any(_is_disabled(node) for node in (match, control, control.parent) if node is not None):
+        if (control := _enabled_control(match)) is not None:
             href = control.attrs.sget("href")
             action = href if _SCRIPT_CALL.match(href) else control.attrs.sget("onclick")
             if (action and not _NO_ACTION.fullmatch(action)) or control.tag in ("button", "input"):
@@ -255,7 +275,10 @@ def _entry(front: Frontpage, scope: Scope, link: str | None = None) -> Entry | N
     if front.kind == "feed":
         fields = feeds.extension_fields(scope.row) | fields
     identity = read_token(front.id, scope, link)
-    return Entry(link, fields, identity and identity[:MAX_FIELD], read_link(front.fetch, scope, link))
+    fetch = read_link(front.fetch, scope, link)
+    if front.request:
+        fetch = row_requests.address_for(front.request, scope, {**fields, "id": identity, "link": link}, fetch or link)
+    return Entry(link, fields, identity and identity[:MAX_FIELD], fetch)
 
 
 def _total(front: Frontpage, scope: Scope) -> int | None:
@@ -264,10 +287,13 @@ def _total(front: Frontpage, scope: Scope) -> int | None:
     return max((int(re.sub(r"\D", "", number)[:12]) for number in numbers), default=None)
 
 
-def _next(front: Frontpage, cursor: Cursor, scope: Scope, rows: int) -> Cursor | None:
+def _next(front: Frontpage, cursor: Cursor, scope: Scope, rows: int, *, first: bool) -> Cursor | None:
+    if isinstance(front.next, Paging) and front.next.kind == "submit":
+        request = _submitted(front.next.source, scope, cursor.request)
+        return Cursor(request) if request else None
     if isinstance(front.next, Paging):
         token = read_token(front.next.source, scope)
-        request = paging.advance(cursor.request, front.next, rows, None if token == "false" else token)
+        request = paging.advance(cursor.request, front.next, rows, None if token == "false" else token, first)
         return Cursor(request) if request else None
     url = (read_link(front.next, scope) or "").partition("#")[0]
     if not url or url in (cursor.request.url, scope.document.page.url):

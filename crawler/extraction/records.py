@@ -42,6 +42,10 @@ class Entry:
     fetch: str | None = None
     revision: str | None = None
     """A sitemap's lastmod."""
+    unchanged: bool = False
+    """From a source that reads the ads' pages itself: the ad is still offered, and its fields are as they were."""
+    gone: str | None = None
+    """Likewise: why the ad is closed."""
 
 
 @dataclass(frozen=True)

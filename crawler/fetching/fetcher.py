@@ -23,15 +23,19 @@ from crawler.extraction.records import Page
 from crawler.fetching import robots
 from crawler.fetching.gate import Gate, Hosts, Load
 from crawler.fetching.results import (
+    GRACE_S,
     REDIRECTS,
     USUAL,
     Fetched,
     FetchFailed,
     Manner,
     Postponed,
+    SpiderRequest,
     is_trouble,
     redirect_target,
 )
+from crawler.fetching.sessions import Session
+from crawler.fetching.user_scrapy.middlewares import Middlewares
 
 if TYPE_CHECKING:
     from scrapy.core.engine import ExecutionEngine
@@ -42,8 +46,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Fetch = Callable[["Fetcher", Request, float], Coroutine[Any, Any, Page]]
 
-GRACE_S = 10.0
-"""What a request in flight still gets after the deadline."""
 MAX_REDIRECTS = 10
 MAX_ROBOTS_REDIRECTS = 5
 MAX_THREADS = 500
@@ -97,6 +99,11 @@ class Fetcher:
         self.outside: defaultdict[str, set[str]] = defaultdict(set)
         """Per site: the `hosts` lines that its rendered pages would need for all their scripts and data."""
         self.shared: SharedPages | None = None
+        self.notes: dict[str, str] = {}
+        """Per site: what its spider's run has to report, though it did not fail."""
+        self._sessions: dict[str, Session] = {}
+        self._middlewares = Middlewares()
+        self._at_exit: list[Callable[[], None]] = []
         self._engine = engine
         self._hosts = hosts
         self._robots = robots.Robots(hosts)
@@ -110,12 +117,17 @@ class Fetcher:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await asyncio.gather(self._middlewares.close(), *map(self.in_thread, self._at_exit))
         self._watcher.cancel()
         self._threads.shutdown(wait=False, cancel_futures=True)
         if self._browser:
             await self._browser.close()
         for gate in self._gates.values():
             gate.release()
+
+    def at_exit(self, work: Callable[[], None]) -> None:
+        """It runs in a thread, once the step's requests are done."""
+        self._at_exit.append(work)
 
     async def _hand_over_hosts(self) -> None:
         while True:
@@ -164,17 +176,30 @@ class Fetcher:
         return await self.in_thread(partial(work, get))
 
     async def download(self, site: Site, request: Request, deadline: float, manner: Manner = USUAL) -> Fetched:
+        if isinstance(request, SpiderRequest):
+            site, manner = request.site_for(site), replace(manner, follow=False)
+        if not site.session:
+            return await self._follow(site, request, deadline, manner)
+        if site.name not in self._sessions:
+            self._sessions[site.name] = Session(site, self._hosts, self._follow)
+        return await self._sessions[site.name].download(site, request, deadline, manner)
+
+    async def _follow(self, site: Site, request: Request, deadline: float, manner: Manner) -> Fetched:
         redirects: list[Page] = []
+        has_middlewares = site.scrapy and site.scrapy.shape_requests and not isinstance(request, SpiderRequest)
         while True:
+            # A redirect may use the grace, so that the request before it was not in vain.
+            turn_by = deadline + GRACE_S / 2 if redirects else deadline
             try:
                 request = self._permitted(site, request, redirected=bool(redirects))
-                await self._obey_robots(site, request.url, deadline)
+                if has_middlewares:
+                    page = await self._middlewares.send(site, request, turn_by, partial(self._for_middleware, manner))
+                else:
+                    await self._obey_robots(site, request.url, deadline)
+                    page = await self._with_retries(site, request, turn_by, deadline, manner)
             except FetchFailed as failure:
                 failure.redirected_to = request.url if redirects else None
                 raise
-            # A redirect may use the grace, so that the request before it was not in vain.
-            turn_by = deadline + GRACE_S / 2 if redirects else deadline
-            page = await self._with_retries(site, request, turn_by, deadline, manner)
             target = redirect_target(page) if manner.follow else None
             if target is None:
                 return Fetched(page, tuple(redirects))
@@ -182,6 +207,11 @@ class Fetcher:
             if len(redirects) > MAX_REDIRECTS:
                 raise FetchFailed("refused", f"more than {MAX_REDIRECTS} redirects")
             request = _redirected(request, page.status, target)
+
+    async def _for_middleware(self, manner: Manner, site: Site, request: Request, deadline: float) -> Page:
+        request = self._permitted(site, request, redirected=False)
+        await self._obey_robots(site, request.url, deadline)
+        return await self._with_retries(site, request, deadline, deadline, manner)
 
     @staticmethod
     def _permitted(site: Site, request: Request, *, redirected: bool) -> Request:

@@ -13,6 +13,7 @@ from crawler.config import clock
 from crawler.config.site import Site
 from crawler.fetching.results import Postponed
 from crawler.storage.hosts import HostState, Standing
+from crawler.storage.logins import FailedLogin
 
 TURN_S = 3.0
 """How long an owner keeps a host that another process is waiting for."""
@@ -41,6 +42,8 @@ class Hosts(Protocol):
     def give_back(self, host: str, state: HostState) -> None: ...
     def robots(self, origin: str) -> tuple[str, datetime] | None: ...
     def save_robots(self, origin: str, body: str, now: datetime) -> None: ...
+    def failed_login(self, site: str) -> FailedLogin | None: ...
+    def save_login(self, site: str, login: FailedLogin | None) -> None: ...
 
 
 @dataclass

@@ -73,6 +73,13 @@ def _open_session(pool: _Pool, cookies: aiohttp.CookieJar, proxy: str | None) ->
     return session
 
 
+class _FixedCookies(aiohttp.CookieJar):
+    """Only the site's `cookies`. A spider keeps those that the board sets in jars of its own."""
+
+    def update_cookies_from_headers(self, headers: object, response_url: URL) -> None:
+        pass
+
+
 class _Client:
     """One site's cookies."""
 
@@ -80,15 +87,17 @@ class _Client:
         self._site = site
         self._plain = plain
         self._guarded = plain if site.allow_private else guarded
-        self._cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)  # unsafe: also on IP addresses
+        jar = _FixedCookies if site.spider and not site.session else aiohttp.CookieJar
+        self._cookies = jar(unsafe=True, quote_cookie=False)  # unsafe: also on IP addresses
         self._cookies.update_cookies(site.cookies)
         self._by_proxy: dict[str | None, aiohttp.ClientSession] = {}
-        self.by_origin: dict[str, aiohttp.ClientSession] = {}
+        self.by_origin: dict[tuple[str, str | None], aiohttp.ClientSession] = {}
 
-    async def open(self, origin: str) -> aiohttp.ClientSession:
-        proxy = self._site.proxy or environment_proxy(origin)
+    async def open(self, origin: str, own_proxy: str | None) -> aiohttp.ClientSession:
+        """`own_proxy` is the site's, or one that its middleware chose for this request."""
+        proxy = own_proxy or environment_proxy(origin)
         name = urlsplit(origin).hostname or ""
-        if proxy and not (self._site.proxy or self._site.allow_private or as_address(name)):
+        if proxy and not (own_proxy or self._site.allow_private or as_address(name)):
             # A variable that was set for other programs must not switch the guard off. But behind a proxy there may
             # be no public DNS at all.
             with suppress(OSError):
@@ -96,7 +105,7 @@ class _Client:
                     await self._guarded.resolver.resolve(name, 0, socket.AF_UNSPEC)
         if proxy not in self._by_proxy:
             self._by_proxy[proxy] = _open_session(self._plain if proxy else self._guarded, self._cookies, proxy)
-        return self.by_origin.setdefault(origin, self._by_proxy[proxy])
+        return self.by_origin.setdefault((origin, own_proxy), self._by_proxy[proxy])
 
     async def close(self) -> None:
         for session in self._by_proxy.values():
@@ -174,7 +183,7 @@ class Handler(BaseDownloadHandler):
             if key not in self._clients:
                 self._clients[key] = _Client(site, *self._pools)
             client, origin = self._clients[key], origin_of(request.url)
-            session = client.by_origin.get(origin) or await client.open(origin)
+            session = client.by_origin.get((origin, site.proxy)) or await client.open(origin, site.proxy)
             async with session.request(
                 request.method,
                 URL(request.url, encoded=True),

@@ -1,15 +1,22 @@
 """How a request can end."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import BinaryIO, Literal
 
 import ada_url
 
 from crawler.config.errors import FreshcrawlError
+from crawler.config.request import Request
+from crawler.config.site import Site
+from crawler.config.urls import Origins
 from crawler.extraction.records import Page
 
-FailureKind = Literal["network", "robots", "origin", "refused"]
+FailureKind = Literal["network", "robots", "origin", "refused", "session", "middleware"]
+
+GRACE_S = 10.0
+"""What a request in flight still gets after the deadline."""
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 
@@ -47,6 +54,19 @@ class Manner:
 
 
 USUAL = Manner()
+
+
+@dataclass(frozen=True)
+class SpiderRequest(Request):
+    """With what only the spider's code can say. Its redirects go back to the spider."""
+
+    origins: Origins = field(default_factory=Origins)
+    delay_s: float = 0
+    proxy: str | None = field(default=None, repr=False)
+
+    def site_for(self, site: Site) -> Site:
+        delay = max(site.delay, timedelta(seconds=min(self.delay_s, 86400)))
+        return replace(site, origins=site.origins | self.origins, delay=delay, proxy=self.proxy or site.proxy)
 
 
 @dataclass(frozen=True)

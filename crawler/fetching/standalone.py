@@ -48,6 +48,12 @@ class PrivateHosts:
     def save_robots(self, origin: str, body: str, now: datetime) -> None:
         pass
 
+    def failed_login(self, site: str) -> None:
+        return None
+
+    def save_login(self, site: str, login: object) -> None:
+        pass
+
 
 def run_standalone(site: Site, work: Callable[[Callable[[Request], Page]], T], fetch: Fetch | None = None) -> T:
     """Calls `work(get)`. `get` follows redirects, returns any status, and otherwise raises FetchFailed."""

@@ -1,7 +1,7 @@
 """Records what list pages showed: new ads, changed entries, and ads that came back."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property, partial
 from typing import Any
@@ -85,8 +85,15 @@ class _PageRecorder:
     def record(self, found: FoundAd) -> None:
         result = self._result
         ad = self._find_ad(found.listed)
+        entry = found.listed.entry
+        if ad is None and (entry.gone or entry.unchanged):
+            return
         if ad is None:
             ad = self._create(found)
+        elif entry.gone:
+            return self._close(ad, entry.gone)
+        elif entry.unchanged:
+            self._see_again(ad, replace(found, listed=replace(found.listed, entry=replace(entry, fields=ad.listed))))
         else:
             self._see_again(ad, found)
         listing = ad.id, result.list_id, result.at, result.sweep_no
@@ -95,6 +102,12 @@ class _PageRecorder:
         else:
             row_hash = found.row_hash if ad.listed_hash == fields_hash(found.listed.entry.fields, None) else None
             self._changes.queue_row(partner_feeds.save_rows, partner_feeds.RowRead(*listing, row_hash))
+
+    def _close(self, ad: Ad, reason: str) -> None:
+        if ad.is_open:
+            self._counts.add(self._site.name, "closed", ad.is_live)
+            transitions.withdraw(self._changes, ad, Cause.GONE, reason)
+            ad.listed_hash = None  # so that its next entry opens it again
 
     def _find_ad(self, listed: KeyedEntry) -> Ad | None:
         if ad := self._changes.by_key(listed.key):
@@ -173,7 +186,7 @@ class _PageRecorder:
     def _take_entry(self, ad: Ad, listed: KeyedEntry) -> None:
         ad.listed, ad.listed_at = dict(listed.entry.fields), self._result.at
         ad.listed_hash = fields_hash(listed.entry.fields, listed.entry.revision)
-        if ad.state is not State.PURGED or not self._site.has_detail_pages:
+        if (ad.state is not State.PURGED or not self._site.has_detail_pages) and not listed.entry.unchanged:
             self._changes.point("list", ad.id, self._result.page)
 
     def _see_again(self, ad: Ad, found: FoundAd) -> None:

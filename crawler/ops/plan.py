@@ -310,12 +310,12 @@ def _seconds(limit: timedelta | None) -> float:
 
 
 def _list_hosts(site: Site) -> dict[str, int]:
-    hosts = [] if site.is_link_crawl else [host_of(start.url) for start in site.starts]
+    hosts = [] if site.is_link_crawl else [host_of(start.url) or start.url for start in site.starts]
     return {host: hosts.count(host) for host in set(hosts)}
 
 
 def _detail_host(site: Site, size: Size) -> str:
-    return size.detail_host or host_of(site.starts[0].url)
+    return size.detail_host or host_of(site.starts[0].url) or site.starts[0].url
 
 
 def _head_pages(site: Site, size: Size) -> int:

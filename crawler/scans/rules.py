@@ -23,7 +23,7 @@ FRONTIER_ADS = 5
 
 def bounded(scan: Scan, page: ScannedPage, depth: int) -> ScannedPage:
     """The page, made the last one if it is a repeat or at `depth`."""
-    if page.trouble:
+    if page.trouble or page.caught_up is not None:
         return page
     if page.signature is not None and page.signature in scan.signatures:
         return replace(page, next=None, end="end")
@@ -38,7 +38,7 @@ def advance(scan: Scan, page: ScannedPage) -> None:
         return
     if scan.pages == 0:
         scan.total = page.total
-    scan.errors += bool(page.skipped)
+    scan.errors += bool(page.skipped and (page.caught_up is None or page.end))
     if page.signature is None or page.signature not in scan.signatures:
         scan.other_rows += max(page.rows - len(page.ads), 0)
     scan.pages, scan.failures, scan.last_page = scan.pages + 1, 0, page.signature
@@ -52,7 +52,7 @@ def first_scan(state: ListState, scan: Scan, page: ScannedPage, *, cumulative: b
     _move_frontier(state, page, scan.met)
     scan.met |= page.keys
     scan.known_pages += bool(page.ads)
-    go_on = not page.end and not cumulative and scan.known_pages < FIRST_SCAN_PAGES
+    go_on = not page.end and not page.caught_up and not cumulative and scan.known_pages < FIRST_SCAN_PAGES
     return [FoundAd(ad, Priority.FIRST_SCAN) for ad in page.ads], go_on
 
 
@@ -73,7 +73,7 @@ def quick_scan(
         scan.new_in_last_run = len(unknown)
     elif new or known or page.known_ads:
         scan.known_pages = 0 if new else scan.known_pages + 1
-    if not page.trouble and (page.end or at_frontier or scan.known_pages >= KNOWN_PAGES):
+    if not page.trouble and (page.end or _is_caught_up(scan, page, at_frontier)):
         state.gaps = [gap for gap in state.gaps if gap is not scan]
     elif scan.pages and scan not in state.gaps:
         state.gaps.append(scan)
@@ -83,6 +83,10 @@ def quick_scan(
         for ad in page.ads
     ]
     return found, new
+
+
+def _is_caught_up(scan: Scan, page: ScannedPage, at_frontier: bool) -> bool:
+    return at_frontier or scan.known_pages >= KNOWN_PAGES if page.caught_up is None else page.caught_up
 
 
 def start_over_if_lost(gap: Scan, start: Cursor) -> None:
@@ -133,7 +137,7 @@ def end_sweep_if_over(state: ListState, scan: Scan, page: ScannedPage, interval:
             return
         end = "failed"
         state.load_failures += loading
-    elif page.end == "end" and _has_shrunk(state, scan, page):
+    elif page.end == "end" and page.caught_up is None and _has_shrunk(state, scan, page):
         end, state.swept_at = "shrunk", scan.since
     elif page.end:
         end = "complete" if page.end == "end" and not scan.errors else "partial"

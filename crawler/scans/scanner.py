@@ -200,6 +200,8 @@ class Scanner:
                 state.page_two = site.secrets.hide(page.next.request.url) if page.next else None
         if trouble := page.trouble or page.skipped:
             self._report(scan.cursor, trouble, page)
+        elif page.end and page.caught_up:
+            state.problem_kind = state.problem = None
         if page.trouble:
             self._failed[scan.cursor] = page.trouble
         return page

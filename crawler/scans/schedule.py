@@ -42,7 +42,7 @@ def due_boards(context: StepContext) -> list[int]:
         return due
     first_site = dict[str, int]()
     urls = scans.first_urls(context.db, context.code)
-    firsts = {key: first_site.setdefault(host_of(url), key) for key, url in urls.items()}
+    firsts = {key: first_site.setdefault(host_of(url) or url, key) for key, url in urls.items()}
     return [key for key in due if firsts.get(key, key) % share.count == share.index]
 
 
@@ -65,7 +65,7 @@ class _Step:
         self._scanners: dict[int, AnyScanner] = {}
         self._by_host: defaultdict[str, list[ListRow]] = defaultdict(list)
         for row in rows:
-            self._by_host[host_of(row.url)].append(row)
+            self._by_host[host_of(row.url) or row.url].append(row)  # only its run tells a spider's hosts
 
     async def run(self) -> None:
         region = self._context.region

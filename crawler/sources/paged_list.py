@@ -47,6 +47,7 @@ class PagedList(Source):
 
     def _judge(self, scan: Scan, page: Page) -> ScannedPage:
         paging = self._front.next.kind if scan.pages and isinstance(self._front.next, Paging) else None
+        paging = None if paging == "submit" else paging  # a button offers another page as a link does
         if paging in ("page", "offset") and page.status in _NO_SUCH_PAGE + _OUT_OF_RANGE:
             return ScannedPage(end="end" if page.status in _NO_SUCH_PAGE or scan.total is not None else "unproven")
         if page.status >= 300:

@@ -15,6 +15,7 @@ from crawler.extraction.ads import read_ad
 from crawler.extraction.containment import may_hang
 from crawler.extraction.limits import cause
 from crawler.extraction.records import AdPage, Page
+from crawler.extraction.row_requests import request_for
 from crawler.fetching.results import FetchFailed, Manner, Postponed, redirect_target
 from crawler.sources import verdicts
 from crawler.sources.verdicts import FetchItem, FetchResult, Verdict
@@ -60,6 +61,8 @@ class AdPages:
         try:
             result, captures = await self.download(fetcher, item, deadline)
         except FetchFailed as failure:
+            if failure.kind == "session":  # no fault of this ad's, which must not use up its tries
+                raise Postponed(f"{self.site.name}: {failure}", "", site_only=True) from None
             return verdicts.failed(item, failure), ()
         except (Postponed, DatabaseUnavailable):
             raise
@@ -74,12 +77,14 @@ class AdPages:
     ) -> tuple[FetchResult, tuple[Capture, ...]]:
         site = self.site
         conditions = (("If-None-Match", item.etag), ("If-Modified-Since", item.last_modified))
-        headers = tuple((name, value) for name, value in conditions if value)
+        request = request_for(site, site.secrets.reveal(item.url))
+        if request.method == "GET":
+            request = replace(request, headers=(*request.headers, *((name, tag) for name, tag in conditions if tag)))
         manner = Manner(not item.failures, not site.is_link_crawl, partial(verdicts.is_gone_reply, item))
         if site.shared:
             is_urgent = item.unlisted or item.by_hand
             manner = replace(manner, purpose="new" if item.entry_id is None else "own" if is_urgent else "recheck")
-        fetched = await fetcher.get(site, Request(site.secrets.reveal(item.url), headers=headers), deadline, manner)
+        fetched = await fetcher.get(site, request, deadline, manner)
         onward = redirect_target(fetched.page)
         if onward and address(site, onward) == item.shown_url:  # it only gained a session id or a cookie
             fetched = await fetcher.get(site, Request(onward), deadline, replace(manner, follow=True))
@@ -89,7 +94,7 @@ class AdPages:
 
     def read_with(self, get: Get, url: str, listed: Mapping[str, str]) -> AdPage:
         """Through a plain function, for previews and saved pages."""
-        return read_ad(self.site, get(Request(url)) if self.site.has_detail_pages else None, listed, url)
+        return read_ad(self.site, get(request_for(self.site, url)) if self.site.has_detail_pages else None, listed, url)
 
     def replay(self, captures: Sequence[Capture], url: str, listed: Mapping[str, str]) -> AdPage:
         """What `fetch` stored, under today's definition. Raises FetchFailed if that needs a page that is not there."""

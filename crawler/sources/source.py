@@ -21,8 +21,12 @@ from crawler.storage.warc import Capture
 if TYPE_CHECKING:
     from crawler.fetching.fetcher import Fetcher
 
-End = Literal["end", "depth", "feed", "script", "unproven"]
-"""Only `end` proves that the list ends here. `script`: its `next` needs a script. `unproven`: there is no way on."""
+End = Literal["end", "depth", "feed", "script", "unproven", "capped", "stopped"]
+"""Only `end` proves that the list ends here. `script`: its `next` needs a script. `unproven`: there is no way on.
+
+`capped`: the board holds more than its search gives, and `split` cannot reach the rest.
+`stopped`: a spider closed itself.
+"""
 Checkpoint = Callable[[], Iterable[Capture]]
 """Loads what `Source.checkpoint` last gave for a list."""
 
@@ -60,6 +64,11 @@ class ScannedPage:
     skipped: Trouble | None = None
     """Trouble that the scan can pass: one sitemap of an index."""
     may_repeat: bool = False
+    caught_up: bool | None = None
+    """Set by a source that does its own paging and keeps to `depth` itself: whether a quick scan is done.
+
+    Its last page has `skipped` for all the trouble that still holds.
+    """
     rows: int = 0
     linked: frozenset[int] = frozenset()
     """For a page that only its words make empty: the keys that its links would have as ads."""

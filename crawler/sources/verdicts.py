@@ -83,7 +83,8 @@ def failed(item: FetchItem, failure: FetchFailed) -> FetchResult:
     target = failure.redirected_to
     if target and failure.kind in ("origin", "robots") and _is_sent_away(item, target):
         return FetchResult(item, clock.now(), "gone", f"redirects to {item.site.secrets.hide(target)[:300]}")
-    return FetchResult(item, clock.now(), "trouble" if failure.kind == "network" else failure.kind, reason)
+    verdicts: dict[str, Verdict] = {"robots": "robots", "origin": "origin", "refused": "refused"}
+    return FetchResult(item, clock.now(), verdicts.get(failure.kind, "trouble"), reason)
 
 
 def _is_sent_away(item: FetchItem, url: str) -> bool:

@@ -13,7 +13,7 @@ from crawler.scans.schedule import due_boards, scan_lists
 from crawler.scans.shared import join_other_regions
 from crawler.scans.sweeps import finish_sweeps, open_sweeps
 
-_KEPT_AS_FINDINGS = ("depth", "total", "hosts", "rows")
+_KEPT_AS_FINDINGS = ("depth", "total", "hosts", "rows", "run")
 
 
 def frontpage(context: StepContext) -> Counts:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from crawler.storage import logins
 from crawler.storage.db import Database
 
 Standing = Literal["alone", "healthy", "new", "failing"]
@@ -123,3 +124,9 @@ class SharedHosts:
 
     def save_robots(self, origin: str, body: str, now: datetime) -> None:
         self._db.run("hosts.save_robots", origin=origin, body=body, now=now)
+
+    def failed_login(self, site: str) -> logins.FailedLogin | None:
+        return logins.failed(self._db, self._site_ids[site])
+
+    def save_login(self, site: str, login: logins.FailedLogin | None) -> None:
+        logins.save(self._db, self._site_ids[site], login)

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from typing import Any, Literal
 
-from crawler.config.request import Request
+from crawler.config.request import FORM, Request
 from crawler.config.secrets import Secrets
+from crawler.extraction.forms import post
 from crawler.extraction.paging import follow
 from crawler.extraction.records import Cursor
 from crawler.storage.db import Database, as_ids
@@ -68,6 +69,7 @@ def dump_cursor(cursor: Cursor, secrets: Secrets) -> dict[str, Any]:
         "url": secrets.hide(request.url),
         "method": request.method,
         "body": b64encode(secrets.hide_bytes(request.body)).decode(),
+        "form": request.method == "POST" and request.header("Content-Type") == FORM,
         "queued": [secrets.hide(url) for url in cursor.queued],
     }
 
@@ -75,7 +77,10 @@ def dump_cursor(cursor: Cursor, secrets: Secrets) -> dict[str, Any]:
 def load_cursor(saved: Mapping[str, Any], start: Request, secrets: Secrets) -> Cursor:
     """Headers come from today's start request, so that a renewed token reaches a scan under way."""
     url, body = secrets.reveal(saved["url"]), secrets.reveal_bytes(b64decode(saved["body"]))
-    request = replace(start, url=url, body=body) if saved["method"] == start.method else follow(start, url)
+    if saved.get("form"):
+        request = post(start, url, body)
+    else:
+        request = replace(start, url=url, body=body) if saved["method"] == start.method else follow(start, url)
     return Cursor(request, tuple(map(secrets.reveal, saved["queued"])))
 
 

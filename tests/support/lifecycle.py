@@ -1,5 +1,6 @@
 """Follows ads through Postgres, for tests in which Solr is not the point."""
 
+import gzip
 from datetime import timedelta
 
 CRAWL = ("frontpage", "linkpage", "classify", "write_urls", "inject", "generate", "fetch")
@@ -23,3 +24,11 @@ def redirect(board, ad, to):
     from crawler.demo.server import Reply
 
     board.route(ad.path, Reply(status=302, headers={"Location": to}))
+
+
+def everything_stored(project):
+    tables = project.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'freshcrawl'")
+    rows = [row for table in tables for row in project.sql(f"SELECT t::text FROM {table.tablename} t")]
+    files = [gzip.decompress(file.read_bytes()) for file in project.home.path.rglob("*.warc.gz")]
+    assert files
+    return repr(rows) + repr(files)

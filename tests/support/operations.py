@@ -35,6 +35,13 @@ def report(project):
     }
 
 
+def findings_of(project, site, region="hk"):
+    """Each message by its kind."""
+    with open_database(project.home.db_url) as db:
+        (its,) = (one for one in look(db, read_files(project.home)).regions if one.code == region)
+    return {found.kind: found.message for one in its.sites if one.name == site for found in one.findings}
+
+
 def send_alerts(project):
     with open_database(project.home.db_url) as db:
         return alerts.check(project.home, db)

@@ -13,9 +13,12 @@ _CUTS = {
     "script": "The next page of {url} needs a script, so its later pages are missed. Page it another way",
     "unproven": "The last page of {url} has no rows and does not say that it is empty. Add an `empty` selector",
     "total": "{url} ends short of its `total`, so ads may be missed. Split the search into several start URLs",
+    "capped": "{url} gives fewer ads than the board holds, and `split` finds no facet that reaches all the others. "
+    "Divide the search into several start URLs",
+    "stopped": "{url} closes itself before its end, by CloseSpider or a CLOSESPIDER_ setting, so ads may be missed",
     "depth": "{url} goes on past `depth`, so its later pages are missed. Raise `depth`, or split the search",
 }
-_MISSES_ADS = ("depth", "script")
+_MISSES_ADS = ("depth", "script", "capped", "stopped")
 
 
 def closing_troubles(row: Closing, site: Site | None, target_s: float, *, stalled: bool) -> Iterator[tuple[str, str]]:

@@ -30,13 +30,17 @@ _LIST_TROUBLES = {
     "robots": "robots.txt bars the list",
     "origin": "The list leads to another host",
     "refused": "The list is refused",
+    "session": "The site cannot be entered",
+    "middleware": "The list cannot be fetched",
+    "spider": "The spider fails",
     "paused": "The host is being left alone",
 }
-_WITH_A_PAGE = ("blocked", "broken", "http")
+_WITH_A_PAGE = ("blocked", "broken", "http", "spider")
 _FETCH_TROUBLES = ("blocked", "trouble", "unreadable", "robots", "origin", "refused")
 _NOTES = {
     "depth": "Ads were missed",
     "total": "A sweep was incomplete",
+    "run": "The spider's run has gaps",
     "hosts": "Rendering is incomplete",
     "rows": "Ads were missed",
     "origin": "Ads lie on another host",
