@@ -39,6 +39,7 @@ class Region:
     read: tuple[str, ...] = ()
     """Those of them whose files have been read. The others are as they were last recorded, and are read on demand."""
     stamps: Mapping[str, Stamp] = field(default_factory=dict)
+    """Those that Postgres may lack."""
     broken_sites: Mapping[str, tuple[Problem, ...]] = field(default_factory=dict)
     problems: tuple[Problem, ...] = ()
     """Warnings, and faults in files that belong to no site."""

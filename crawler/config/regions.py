@@ -77,10 +77,12 @@ def load_region(home: Home, code: str, known: Mapping[str, Stamp] | None = None)
             return sites.get(name) or read(name, variables)[0]
         return None
 
-    sites, broken, stamps = {}, {}, {}
+    sites, broken, stamps, unread = {}, {}, {}, []
     for name, (file, *others) in files.items():
         if known and name in known and not others and (stamp := stamper.renewed(file, known[name])):
-            stamps[name] = stamp
+            unread.append(name)
+            if stamp is not known[name]:
+                stamps[name] = stamp
             continue
         times, content, used = stamper.times(file), stamper.content(file), UsedVariables(variables)
         try:
@@ -90,11 +92,11 @@ def load_region(home: Home, code: str, known: Mapping[str, Stamp] | None = None)
         else:
             problems += warnings
             stamps[name] = Stamp(times, content, stamper.variables(used.names, dict(sites[name].secrets.values)))
-    if SEEDS not in stamps:
+    if SEEDS not in sites and SEEDS not in unread:
         implicit = implicit_seeds_site(around)
         # While its own file is broken, the site must not be crawled at a pace or depth that its owner did not choose.
         sites[SEEDS] = replace(implicit, enabled=False) if SEEDS in broken else implicit
-    every = Deferred([*stamps, *sites], read_later) if known else sites
+    every = Deferred([*unread, *sites], read_later) if known else sites
     return replace(region, sites=every, read=tuple(sites), stamps=stamps, broken_sites=broken, problems=tuple(problems))
 
 

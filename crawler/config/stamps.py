@@ -53,7 +53,7 @@ class Stamper:
         return _digest(map(_content, self._shared))
 
     def times(self, file: str) -> str:
-        return _digest((self._shared_times, _times(file)))
+        return xxh3_64_hexdigest(f"{self._shared_times} {_times(file)}".encode())
 
     def content(self, file: str) -> str:
         """With its region's folder, since a copy of a shared site's file defines another site."""
@@ -69,7 +69,8 @@ class Stamper:
 
     def renewed(self, file: str, known: Stamp) -> Stamp | None:
         """The stamp as of now, or None if the definition may have changed."""
-        for name, _, value in (used.partition("=") for used in known.variables.split()):
+        for used in known.variables.split():
+            name, _, value = used.partition("=")
             if self._value(name, secret=value == _SECRET) != value:
                 return None
         if (times := self.times(file)) == known.times:
@@ -86,10 +87,11 @@ def _walk(top: Path) -> Iterator[str]:
 
 def _times(path: str) -> str:
     """With the time of the last change to the inode, which `cp -p` and `touch` cannot set."""
-    with suppress(OSError):
+    try:
         status = os.stat(path)
-        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    return ""
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _content(path: str) -> str:

@@ -70,7 +70,7 @@ def _read(region: Region, rows: Mapping[str, SiteRow]) -> dict[str, Site]:
 
     def is_stale(name: str) -> bool:
         row = rows.get(name)
-        return row is None or bool(row.file_problem) or not row.times
+        return row is None or bool(row.file_problem) or not row.recorded
 
     names = dict.fromkeys([*region.read, *filter(is_stale, region.sites)])
     return {name: site for name in names if (site := region.sites.get(name))}
@@ -130,14 +130,14 @@ def register(db: Database, region: Region, now: datetime, *, pace: bool = True) 
     same = stored and not stored.file_problem and all(getattr(stored, key) == getattr(region, key) for key in _SETTINGS)
     definitions = (_definition(region, site) for site in _read(region, rows).values())
     changed = [one for one in definitions if _differs(rows.get(one.name), one)]
-    stamped = ((rows[name], stamp) for name, stamp in region.stamps.items() if name in rows and rows[name].times)
-    touched = {row.id: stamp.times for row, stamp in stamped if row.times != stamp.times}
+    just_read = set(region.read)
+    touched = {name: stamp.times for name, stamp in region.stamps.items() if name not in just_read}
     faults = _faults(region, rows)
     if same and not changed and not faults and not touched:
         return rows
     with db.writing(region.code) as tx:
         sites.save_region(tx, region, now)
-        sites.save_times(tx, touched)
+        sites.save_times(tx, region.code, touched)
         sites.save_faults(tx, region.code, faults, now)
         sites.drop_undefined(tx, (rows[fault.name].id for fault in faults if fault.missing))
         saved = {key: region.sites[name] for name, key in sites.save(tx, region.code, changed, now).items()}

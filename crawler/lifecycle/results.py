@@ -1,24 +1,27 @@
 """What a fetch result leaves behind, whether its page is an ad or part of a link crawl."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from crawler.config.site import Site
 from crawler.cycle.counts import Counts
 from crawler.lifecycle import schedule
-from crawler.sources.verdicts import FetchResult
 from crawler.storage import linkdb, sites
 from crawler.storage.ads import Ad
 from crawler.storage.changes import Changes
 from crawler.storage.crawldb import CrawlEntry, Status
 from crawler.storage.db import as_json
 
+if TYPE_CHECKING:
+    from crawler.sources.verdicts import FetchResult  # it brings all of extraction, which most tasks never need
 
-def entry_tried(entry: CrawlEntry, result: FetchResult) -> None:
+
+def entry_tried(entry: CrawlEntry, result: "FetchResult") -> None:
     entry.fetched_at, entry.http_status, entry.reason = result.at, result.status, result.reason
     entry.barred = result.verdict == "robots"
 
 
-def entry_answered(entry: CrawlEntry, result: FetchResult, status: Status) -> None:
+def entry_answered(entry: CrawlEntry, result: "FetchResult", status: Status) -> None:
     entry.status, entry.retries, entry.failing_since = status, 0, None
     if result.verdict == "ok":
         entry.etag, entry.last_modified = result.etag, result.last_modified
@@ -27,7 +30,7 @@ def entry_answered(entry: CrawlEntry, result: FetchResult, status: Status) -> No
     schedule.after_answer(entry, result.item.site, result.at)
 
 
-def entry_failed(entry: CrawlEntry, result: FetchResult) -> None:
+def entry_failed(entry: CrawlEntry, result: "FetchResult") -> None:
     entry.retries = min(entry.retries + 1, 1000)
     entry.failing_since = entry.failing_since or result.at
     schedule.after_failure(entry, result.item.site, result.at, may_pass=result.may_pass)
@@ -43,7 +46,7 @@ def note(changes: Changes, site_id: int, kind: str, message: str, ad: Ad | None 
     changes.queue_row(sites.add_notes, sites.Note(site_id, kind, changes.now, message, ad.id if ad else None))
 
 
-def note_trouble(changes: Changes, result: FetchResult, counts: Counts, ad: Ad | None) -> None:
+def note_trouble(changes: Changes, result: "FetchResult", counts: Counts, ad: Ad | None) -> None:
     item = result.item
     counts.add(item.site.name, f"verdict:{result.verdict}")
     counts.add(item.site.name, "failed")

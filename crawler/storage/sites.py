@@ -46,8 +46,6 @@ class SiteRow:
     has_pages: bool
     delay_s: float
     connections: int
-    times: str | None
-    """Of its stamp."""
 
 
 @dataclass(frozen=True)
@@ -137,22 +135,13 @@ def ids(db: Database, code: str) -> dict[str, int]:
     return {name: row.id for name, row in of_region(db, code).items()}
 
 
-@dataclass(frozen=True)
-class _Stamped:
-    name: str
-    times: str
-    content: str
-    variables: str
-
-
 def stamps(db: Database, code: str) -> dict[str, Stamp]:
     """Of the sites whose files were sound."""
-    rows = db.rows(_Stamped, "sites.stamps", region=code)
-    return {row.name: Stamp(row.times, row.content, row.variables) for row in rows}
+    return {name: Stamp._make(text.split("|")) for name, text in db.pairs("sites.stamps", region=code).items()}
 
 
-def save_times(db: Database, by_id: Mapping[int, str]) -> None:
-    db.write("sites.save_times", ({"id": key, "times": times} for key, times in by_id.items()))
+def save_times(tx: Database, code: str, by_name: Mapping[str, str]) -> None:
+    tx.write("sites.save_times", ({"name": name, "times": times} for name, times in by_name.items()), region=code)
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,7 @@ WHERE regions.file_problem IS DISTINCT FROM excluded.file_problem;
 
 -- of_region --
 SELECT id, name, kind, enabled, file_problem, missing, definition, applied, url_rules, reranked, searchable, recorded,
-       key_name, renamed, nullif(learned_params, '{}') AS learned_params, has_pages, date_part('epoch', delay) AS delay_s,
-       connections, stamp[1] AS times
+       key_name, renamed, nullif(learned_params, '{}') AS learned_params, has_pages, date_part('epoch', delay) AS delay_s, connections
 FROM sites WHERE region = %(region)s ORDER BY name;
 
 -- save --
@@ -161,12 +160,12 @@ ORDER BY site_id, id;
 UPDATE sites SET learned_params = %(names)s::text[], stamp = NULL, recorded = NULL WHERE id = %(id)s;
 
 -- stamps --
-SELECT name, stamp[1] AS times, stamp[2] AS content, stamp[3] AS variables FROM sites
+SELECT name, array_to_string(stamp, '|') FROM sites
 WHERE region = %(region)s AND stamp IS NOT NULL AND file_problem IS NULL;
 
 -- save_times --
-UPDATE sites s SET stamp[1] = r.times FROM json_to_recordset(%(rows)s) AS r(id integer, times text)
-WHERE s.id = r.id AND s.stamp IS NOT NULL;
+UPDATE sites s SET stamp[1] = r.times FROM json_to_recordset(%(rows)s) AS r(name text, times text)
+WHERE s.region = %(region)s AND s.name = r.name AND s.stamp[1] <> r.times;
 
 -- origins --
 SELECT id, origins, domains FROM sites WHERE region = %(region)s AND origins IS NOT NULL ORDER BY name = 'seeds', name;
