@@ -24,7 +24,7 @@ from crawler.publishing.asking import company_codes
 from crawler.publishing.erasure import delete_files, erase
 from crawler.publishing.publisher import Sent, live_collection_name, publishing
 from crawler.publishing.reindex import reindex
-from crawler.storage import blocks, erasure, sites
+from crawler.storage import blocks, erasure, shared_pages, sites
 from crawler.storage.ads import CHUNK
 from crawler.storage.blocks import Block, Kind, Request
 from crawler.storage.db import Database
@@ -98,6 +98,8 @@ def block(home: Home, db: Database, asked: Request, counts: Counts) -> tuple[Blo
     for code, ids in marked.items() if added.erase else ():
         if ids or added.kind != "url":
             _erase(_context(home, db, code, with_files=True), added, counts)
+    if added.erase:
+        shared_pages.expire(db, clock.now())
     blocks.finish(db, added.id)
     return added, found
 

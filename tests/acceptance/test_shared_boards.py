@@ -98,3 +98,10 @@ def test_a_sweep_does_not_mix_a_new_first_page_with_old_later_ones(project, make
     regions["au"].run_cycle("frontpage")
     regions["sg"].run_cycle()
     assert regions["sg"].searchable_urls() == board.live_urls()
+
+    # An erasure reaches the pages that wait for other regions too.
+    ad = board.ads[-1]
+    holding = "SELECT key FROM shared_pages WHERE position(%s::bytea IN body) > 0", ad.fields["company"]
+    assert project.sql(*holding)
+    project.cli("block", "--url", ad.url, "--reason", "asked", "--erase", "--yes")
+    assert not project.sql(*holding)
