@@ -123,6 +123,7 @@ def site_schema() -> Schema:
     }
     chain = _either(_TEXT, _closed(_properties(rules.RULE_KEYS)), {"type": "array", "items": _CHAIN})
     body = _closed(_described(site_file.STRUCTURE_KEYS, structure) | _properties(site_file.SITE_KEYS))
+    body["properties"]["system"] = {"type": "object", "description": "Only in a preset's own file: how it is known."}
     return _document("freshcrawl site definition", body | {"definitions": {"chain": chain}})
 
 

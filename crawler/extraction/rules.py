@@ -110,8 +110,15 @@ def read_token(chain: Chain, scope: Scope, subject: str = "") -> str | None:
 
 def read_link(chain: Chain, scope: Scope, subject: str = "") -> str | None:
     """The first value that leads somewhere, made absolute."""
-    links = (scope.document.resolve(href, scope.row) for href in values(chain, scope, "link", subject) if href != "#")
+    links = (
+        scope.document.resolve(href, scope.row) for href in values(chain, scope, "link", subject) if _leads_away(href)
+    )
     return next(filter(None, links), None)
+
+
+def _leads_away(href: str) -> bool:
+    """Cloudflare turns each mailto: into a link to a page of its own."""
+    return href != "#" and "/cdn-cgi/l/email-protection" not in href
 
 
 def holds(chain: Chain, scope: Scope) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 _DECODER = json.JSONDecoder(strict=False)
 _STRING = r""""(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?"""
+_REST_OF_STRING = re.compile(r'(?:[^"\\]++|\\.)*+', re.S)
 _QUOTED = re.compile(_STRING, re.S)
 _NOT_JSON = re.compile(_STRING + r"|(/\*.*?(?:\*/|\Z)|//[^\n]*|\bundefined\b|\bvoid 0|\bNaN\b|![01]\b)", re.S)
 _LITERALS = {"undefined": "null", "void 0": "null", "NaN": "null", "!0": "true", "!1": "false"}
@@ -23,10 +24,14 @@ _MAX_TRIES = 20
 _MARKER = re.compile(
     r"""<script[^<>]{0,200}\bid=["']?([\w-]+)[^<>]{0,200}>\s*[{\[]"""
     r"""|(?<![\w.$:-])([\w.$]{4,80}+)\s*[=(]\s*(?:JSON\.parse\(|[{\[][\s{]*["'\w])"""
+    r"""|(\[["']\w{3,40}["']\])\s*=\s*[{\[]"""
+    r"""|(?<!\w)((?:[a-z]{1,12})?(?:[jJ]obs|[pP]ositions|[vV]acancies|[oO]penings|[pP]ostings))\\?["']?\s*:\s*\[\s*\{"""
     r"""|\s([\w:-]{4,40}+)=["'][{\[]{1,2}(?:&quot;|&\#34;|")"""
     r"""|<script[^<>]{0,200}(application/(?:ld\+)?json)[^<>]{0,200}>\s*[{\[]"""
 )
-_MAX_MARKERS = 200
+_LIKELY = re.compile(r"data|state|json|job|props|initial|opportunit|vacanc", re.I)
+_MAX_MARKERS = 100
+_MAX_READ = 15_000_000
 
 
 def parse_reply(text: str) -> Any:
@@ -62,12 +67,14 @@ def parse_literal(text: str, start: int = 0) -> Any:
         return None
 
 
-def value_after(text: str, marker: str) -> Any:
+def value_after(text: str, marker: str, tries: int = _MAX_TRIES) -> Any:
     """The first object or array that follows `marker` and holds something; else an empty one; else None."""
+    if value := _escaped_value(text, marker):
+        return value
     empty = None
     for gap in (_GAP, _LOOSE_GAP):
         starts = (found.end() for end in _ends(text, marker) if (found := gap.match(text, end)))
-        for start in islice(starts, _MAX_TRIES):
+        for start in islice(starts, tries):
             value = _quoted_value(text, start) if text[start] in "\"'" else parse_literal(text, start)
             if value:
                 return value
@@ -77,10 +84,20 @@ def value_after(text: str, marker: str) -> Any:
     return empty
 
 
+def _escaped_value(text: str, marker: str) -> Any:
+    """Under a key of JSON that is itself in a string, as Next.js streams it."""
+    key = text.find(f'\\"{marker}\\":')
+    rest = _REST_OF_STRING.match(text, key + len(marker) + 5) if key >= 0 else None
+    return _quoted_value(f'"{rest[0]}"', 0) if rest else None
+
+
 def carried_values(text: str) -> Iterator[tuple[str, Any]]:
     """The data in a page's scripts and attributes, each with the `script` marker that leads to it."""
     markers = dict.fromkeys(found[found.lastindex or 0] for found in _MARKER.finditer(text))
-    values = ((marker, value_after(text, marker)) for marker in islice(markers, _MAX_MARKERS))
+    # Each try may read to the end of the page.
+    most = min(_MAX_MARKERS, 2 + _MAX_READ // (len(text) + 1))
+    likely = sorted(markers, key=lambda marker: not _LIKELY.search(marker))[:most]
+    values = ((marker, value_after(text, marker, tries=2)) for marker in likely)
     return ((marker, value) for marker, value in values if value)
 
 

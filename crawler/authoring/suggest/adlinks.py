@@ -89,6 +89,11 @@ def _links(document: Document) -> list[Link]:
     return found
 
 
+def _text_before(node: LexborNode) -> str:
+    """As in "Welder - <a>Details</a><br>"."""
+    return (node.prev.text_content or "")[-80:] if node.prev else ""
+
+
 def _column(cell: LexborNode) -> int:
     return [node.mem_id for node in cell.parent.iter()].index(cell.mem_id) if cell.parent else 0
 
@@ -125,6 +130,9 @@ def _judge(links: list[Link]) -> AdLinks:
     hosts = [urlsplit(link.url).netloc.partition(".")[0] + "/" for link in sample]
     dressing = [f"{label(link.node)} {label(link.above[0])}" for link in sample]
     openings = [" ".join(paragraphs(element_text(row)).split("\n")[:2])[:80] for row in sample_rows]
+    openings = [
+        _text_before(link.node) if text == link.text else text for link, text in zip(sample, openings, strict=True)
+    ]
     titled = [row if words.ACTION.match(text) else text for text, row in zip(texts, openings, strict=True)]
     # With neither a job's name in their text nor an address each, links are filters or teasers.
     named = share(words.ROLE, (text[:150] for text in titled))
@@ -145,6 +153,7 @@ def _judge(links: list[Link]) -> AdLinks:
         - 1.5 * share(words.FIELD_VALUES["company"], (text for text in texts if len(text) < 50))
         - 1.5 * share(words.APPLY, (text for text in texts if words.ACTION.match(text)))
         + 1.2 * share(words.NUMBERED_JOB, paths)
+        + 1.5 * named * share(re.compile(r"\.pdf$", re.I), paths)
         - 1.0 * (len(set(hosts)) - 1) / len(hosts)
         - 1.0 * (len(set(paths)) == 1 and not share(re.compile(r"=[\w-]*\d"), targets) and ads > 1)
         - 2.0 * share(words.SEARCH, texts)

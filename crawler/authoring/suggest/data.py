@@ -53,6 +53,7 @@ _SAMPLE = 50
 class DataList:
     frontpage: dict[str, Any]
     score: float
+    rows: int
     guessed_link: bool
     """The rows hold no address, so each `link` leads only to the list."""
 
@@ -173,7 +174,7 @@ def _judge(
     address, ids = _address(columns, len(sample)), _ids(columns, len(sample))
     fields = fields_in(columns, title, spell)
     named = share(words.ROLE, columns[title])
-    about_jobs = bool(words.JOB_URL.search(f"{items.rpartition('[].')[2]} {' '.join(title)}"))
+    about_jobs = bool(words.JOB_URL.search(f"{items.rpartition('[].')[2]} {' '.join(title)} {ids[:1]}"))
     if not (address or ids or (named >= 0.5 and (about_jobs or len(fields) > 2))):
         return None
     link = spell(address) if address else link_on_page(document, {spell(path): columns[path] for path in ids})
@@ -183,13 +184,15 @@ def _judge(
         + 0.8 * min(len(fields) - 1, 4)
         + about_jobs
         + (0.5 + 0.5 * share(words.JOB_URL, columns[address]) if address else 0)
-        - 2 * bool(_SIDE_LIST.search(items.removesuffix(EACH)))
+        - 2 * bool(_SIDE_LIST.search(f"{marker} {items.removesuffix(EACH)}"))
         - 0.3 * (len(title) - 1)
+        + 0.7 * ("title" in key_of(title).lower())
+        - 1.5 * max(0.7 - len(set(columns[title])) / len(sample), 0)
     )
     identity = spell(ids[0] if ids else title)
     how = {"link": link} if link else {"id": identity, "link": placeholder_link(document, identity)}
     frontpage = ({"script": marker} if marker else {}) | {"items": items} | how | _paging(document, data, len(rows))
-    return DataList(frontpage | {"fields": fields}, score, not link)
+    return DataList(frontpage | {"fields": fields}, score, len(rows), not link)
 
 
 def _paging(document: Document, data: Any, rows: int) -> dict[str, Any]:

@@ -15,11 +15,12 @@ from crawler.authoring.suggest.fields import detail_fields, row_fields
 from crawler.authoring.suggest.inline import InlineList, find_inline_list
 from crawler.authoring.suggest.naming import literal_url as literal_url
 from crawler.authoring.suggest.naming import text_of
-from crawler.authoring.suggest.presets import preset_among
+from crawler.authoring.suggest.presets import preset_among, preset_at
 from crawler.authoring.suggest.rows import choose_selectors, find_next
 from crawler.authoring.suggest.words import share
 from crawler.config.errors import FreshcrawlError
 from crawler.config.fields import STANDARD
+from crawler.config.preset import boards_on, system
 from crawler.config.regions import site_from_mapping
 from crawler.config.request import Request
 from crawler.config.site import Frontpage, Learned, Site
@@ -72,7 +73,7 @@ def suggest(page: Page, get: Get | None = None) -> Suggestion:
     """A definition for this list page. With `get`, a few of its ads are looked at too."""
     try:
         document = Document(sitemaps.gunzip(page))
-        found = _for_list(document, get)
+        found = _for_system_or_list(document, get)
         if "preset" not in found.site:
             _add_url_rules(found)
             _add_linkpage(found, get)
@@ -82,7 +83,7 @@ def suggest(page: Page, get: Get | None = None) -> Suggestion:
 
 
 def for_preset(definition: dict[str, Any], get: Get) -> Suggestion:
-    found = Suggestion(definition)
+    found = Suggestion(definition, notes=_warnings(definition))
     site = load(definition)
     try:
         listed = read_list(site, Cursor(site.starts[0]), get(site.starts[0]))
@@ -109,6 +110,28 @@ def stated_address(page: Page) -> str | None:
     except (Unreadable, RecursionError):
         return None
     return next(filter(None, (document.resolve(str(url)) for url in stated if str(url).startswith("http"))), None)
+
+
+def _for_system_or_list(document: Document, get: Get | None) -> Suggestion:
+    """A hiring system on the employer's own host is believed only once its list has been read."""
+    if preset := preset_at(document.page.url):
+        known = for_preset(preset, lambda _: document.page)
+        if known.ads:
+            return known
+    # A preset would lose the filter that a query may be.
+    is_whole = document.is_html and "?" not in document.page.url
+    for hinted in boards_on(document.page.url, document.text) if is_whole else ():
+        if get and (known := for_preset(hinted, get)).ads:
+            return known
+    found = _for_list(document, get)
+    if "preset" in found.site:
+        found.notes += _warnings(found.site)
+    return found
+
+
+def _warnings(definition: dict[str, Any]) -> list[str]:
+    warning = system(definition["preset"]).warning
+    return [warning[0].upper() + warning[1:]] if warning and "base_url" not in definition else []
 
 
 def _for_list(document: Document, get: Get | None) -> Suggestion:
@@ -151,13 +174,19 @@ def _for_rows(document: Document, get: Get | None) -> Suggestion | None:
     if document.is_html and named < 0.5 and no_vacancies_notice(document) and (not links or links.score < _DOUBTFUL):
         links = None
     data = find_data_list(document)
+    if data and data.guessed_link and links and named >= 0.5 and len(links.links) >= data.rows / 2:
+        data = None
     if data and (links is None or data.score - 3 * data.guessed_link > links.score):
         return _for_data(document, data, get)
     if not document.is_html or (links is None and _embedded(document)):
         return None
     inline = find_inline_list(document)
     leads_to_ads = links and named >= 0.5 and not all(words.APPLY.search(link.text) for link in links.links)
-    if inline and inline.count > 1 and (links is None or (links.score < _DOUBTFUL and not leads_to_ads)):
+    if (
+        inline
+        and (inline.count > 1 or inline.has_links)
+        and (links is None or (links.score < _DOUBTFUL and not leads_to_ads))
+    ):
         return _for_inline(document, inline)
     if (not leads_to_ads or (links and len(links.links) > 1)) and (single := _for_single_ad(document, links)):
         is_vague = single.site["frontpage"]["items"] == "body"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, timedelta
 from itertools import islice
 from statistics import mean
+from typing import Any
 
 from selectolax.lexbor import LexborNode
 
@@ -21,6 +22,7 @@ from crawler.extraction.selectors import Scope, select
 from crawler.extraction.text import line
 
 _FACTS = ("company", "location", "salary", "valid_through", "posted", "employment_type", "category")
+_OWN_TEXT, _TEXT_BEFORE = "./text()[normalize-space()]", "./preceding-sibling::text()[1]"
 _LONGEST_FACT = 120
 _MAX_ELEMENTS = 3_000
 _DESCRIPTION = re.compile(r"description|job[-_]?(?:desc|body|text|ad(?!v))|\bdesc\b", re.I)
@@ -40,7 +42,7 @@ class Column:
     is_heading: bool = False
 
 
-def row_fields(document: Document, rows: Sequence[LexborNode], link: str) -> dict[str, str]:
+def row_fields(document: Document, rows: Sequence[LexborNode], link: str) -> dict[str, Any]:
     rows = rows[:: max(len(rows) // 20, 1)]
     options: dict[str, str] = {link: ""}
     for row in rows[:8]:
@@ -49,12 +51,18 @@ def row_fields(document: Document, rows: Sequence[LexborNode], link: str) -> dic
                 ways = (way for way in selectors(node, row) if _same(_first(document, row, way), node))
                 for way in islice(ways, 2):
                     options.setdefault(way, _hint(node) or _called(way))
+    if all(line(row.text(deep=False)) for row in rows):
+        options[_OWN_TEXT] = ""
+    if all(row.tag == "a" and row.prev and line(row.prev.text_content or "") for row in rows):
+        options[_TEXT_BEFORE] = ""
     columns = [_column(way, called, [(document, row) for row in rows]) for way, called in options.items()]
     title = max(columns, key=lambda column: _title_score(column, columns))
-    fields = {"title": title.selector} if title.values else {}
+    fields: dict[str, Any] = {"title": title.selector} if title.values else {}
     whole = [found.attrs.sget("title") for row in rows if (found := _first(document, row, title.selector))]
-    if all(whole) and any(value.endswith(("...", "…")) for value in title.values):
+    if whole and all(whole) and any(value.endswith(("...", "…")) for value in title.values):
         fields["title"] += "::attr(title)"
+    elif title.selector in (_OWN_TEXT, _TEXT_BEFORE):
+        fields["title"] = {"select": title.selector, "re": r"^[\s•*–—-]*(.*?)[\s:|(–—-]*$"}
     fields |= _facts([column for column in columns if column.values != title.values], _FACTS)
     for name in fields.keys() & {"posted", "valid_through"}:
         dates = [_first(document, row, fields[name]) for row in rows]
@@ -87,15 +95,19 @@ def detail_fields(documents: Sequence[Document], titles: Sequence[str], wanted: 
 
 
 def _first(document: Document, row: LexborNode | None, selector: str) -> LexborNode | None:
-    return next(iter(select(selector, Scope(document, row))), None)
+    return next((found for found in select(selector, Scope(document, row)) if not isinstance(found, str)), None)
 
 
 def _same(found: LexborNode | None, node: LexborNode) -> bool:
     return found is not None and found.mem_id == node.mem_id
 
 
+def _text(match: LexborNode | str) -> str:
+    return line(match) if isinstance(match, str) else text_of(match)
+
+
 def _column(selector: str, called: str, places: Sequence[tuple[Document, LexborNode | None]]) -> Column:
-    texts = (next(filter(None, map(text_of, select(selector, Scope(*place)))), "") for place in places)
+    texts = (next(filter(None, map(_text, select(selector, Scope(*place)))), "") for place in places)
     values = [text for text in texts if text]
     first = _first(*places[0], selector)
     is_heading = first is not None and first.tag in ("h1", "h2", "h3", "h4", "h5")

@@ -28,8 +28,12 @@ _HIRING = re.compile(
 )
 _PERSON = re.compile(r"\b(?:he|she|his|her|joined)\b", re.I)
 _CLICK = r"""(?:location(?:\.href)?\s*=|(?:open|assign)\()\s*['"]([^'"]+)['"]"""
+_NO_AD_LINK = re.compile(
+    r"email-protection|shar(?:e|er|ing)\b|/intent/|/(?:tags?|categor\w+|team|people|author|in)/|maps\b"
+)
 _OPEN_CALL = re.compile(r"application|general|spontaneous|talent", re.I)
 _WHOLE_AD = 150
+_LONGEST_AD = 400
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ def find_inline_list(document: Document) -> InlineList | None:
     judged = [(_score(ads), ads) for group in groups.values() if (ads := _ads(page, group))]
     for score, ads in sorted(judged, key=lambda pair: -pair[0])[:3]:
         if score > 0 and (frontpage := _frontpage(document, ads)):
-            return InlineList(frontpage, "const" not in frontpage["link"], len(ads), score)
+            return InlineList(frontpage, "id" not in frontpage, len(ads), score)
     return None
 
 
@@ -101,7 +105,7 @@ def _ads(page: Outline, group: list[Block]) -> list[_Ad]:
         while (
             (above := row.parent) and above.tag != "body" and sum(above.start <= at < above.end for at in places) == 1
         ):
-            if len(places) == 1 and row.end - row.start > 1:
+            if len(places) == 1 and row.end - row.start > 1 and not _goes_on(page, row, above):
                 break
             row = above
         limit = row.end if row.end - row.start > 1 else row.parent.end if row.parent else row.end
@@ -110,7 +114,16 @@ def _ads(page: Outline, group: list[Block]) -> list[_Ad]:
         if words.ROLE.search(title.text) or _OPEN_CALL.search(title.text) or _evidence(ad) > 1:
             ads.append(ad)
     is_marked = bool(ads) and (ads[0].title.heading or ads[0].title.bold or ads[0].row.end - ads[0].row.start > 1)
-    return ads if is_marked else []
+    return ads if is_marked and all(ad.row.end - ad.row.start <= _LONGEST_AD for ad in ads) else []
+
+
+def _goes_on(page: Outline, row: Box, above: Box) -> bool:
+    """The only ad has no neighbour to bound it. It ends at the page's own headings."""
+    before, after = page.blocks[above.start : row.start], page.blocks[row.end : above.end]
+    return len(before) < 3 and not any(
+        block.zone not in ("main", "hidden") or (block.heading and not _is_within_an_ad(block))
+        for block in before + after
+    )
 
 
 def _is_within_an_ad(block: Block) -> bool:
@@ -131,7 +144,35 @@ def _evidence(ad: _Ad) -> int:
         + any(ad_words.WORK_TYPE.fullmatch(part) or words.APPLY.search(part) for part in parts)
         + any(block.section for block in ad.blocks)
         + bool(_link_rule(ad.row.node))
+        + any(_names_it(href, ad.title) for block in ad.blocks for _, href, _ in block.run if href)
     )
+
+
+def _names_it(href: str, title: Block) -> bool:
+    slug = re.findall(r"[a-z]{3,}", href.lower().rstrip("/").rpartition("/")[2])
+    return any(word in slug for word in re.findall(r"[a-z]{3,}", title.text.lower()))
+
+
+def _own_links(document: Document, ads: list[_Ad], rows: list[LexborNode]) -> str | None:
+    """The selector of a link that leads each ad somewhere else, whatever the link says."""
+    here = document.page.url.partition("#")[0]
+
+    def target(row: LexborNode, selector: str) -> str | None:
+        href = next((node.attrs.sget("href") for node in select(selector, Scope(document, row))), "").partition("#")[0]
+        url = document.resolve(href) if href and not _NO_AD_LINK.search(href) else None
+        return None if url == here else url
+
+    links = [(node, row) for row in rows[:4] for node in row.css("a[href]")[:10]]
+    options = dict.fromkeys(way for node, row in links for way in selectors(node, row)[:4])
+    scored = []
+    for way in options:
+        found = [(ad, url) for ad, row in zip(ads, rows, strict=True) if (url := target(row, way))]
+        named = sum(_names_it(url, ad.title) for ad, url in found)
+        is_telling = len(found) > 1 or named or any(words.AN_ID.search(url) or ".pdf" in url for _, url in found)
+        if len({url for _, url in found}) == len(found) >= 0.6 * len(ads) and is_telling:
+            at_home = sum(url.split("/")[2] == here.split("/")[2] for _, url in found)
+            scored.append((len(found) + 0.3 * named + 0.4 * at_home - 0.1 * (":nth" in way), way))
+    return max(scored, key=lambda pair: pair[0], default=(0, None))[1]
 
 
 def _score(ads: list[_Ad]) -> float:
@@ -167,6 +208,7 @@ def _frontpage(document: Document, ads: list[_Ad]) -> dict[str, Any] | None:
     others = [node for node in select(like, Scope(document)) if node.mem_id not in {row.mem_id for row in rows}]
     if (items := _without(like, others, rows)) is None:
         return None
+    own_link = None if is_flat else _own_links(document, ads, rows)
     link = {"const": literal_url(document.page.url.partition("#")[0])}
     if is_flat:
         fields: dict[str, Any] = {"title": "./self::*"}
@@ -185,6 +227,10 @@ def _frontpage(document: Document, ads: list[_Ad]) -> dict[str, Any] | None:
     if sum(sum(block.size for block in ad.blocks) >= _WHOLE_AD for ad in ads) >= len(ads) / 2:
         # One job with no text must not stop the others.
         fields["description"] = [description, fields["title"]]
+    if own_link:
+        if sum(block.size for block in ads[0].blocks) < 3 * _WHOLE_AD:
+            fields.pop("description", None)  # a teaser, which would stand in for the page's text
+        return {"items": items, "link": own_link, "fields": fields}
     identity = {"select": [fields["title"], fields["location"]], "join": " "} if "location" in fields else None
     return {"items": items, "id": identity or fields["title"], "link": link, "fields": fields}
 

@@ -15,7 +15,7 @@ _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _GENERATED = re.compile(
     r"^(?:css|sc|jsx|jss|svelte|emotion|ng|astro)-|\d[a-zA-Z]|\d{3}|[a-zA-Z]{4}\d+$|[A-Z][a-z][A-Z][a-z]?[A-Z]"
     r"|[a-z][A-Z]{2}[a-z][A-Z]"
-    r"|__(?=[\w-]{5}$)(?![a-z]+$)|^[^aeiouy_-]{5,}$"
+    r"|__(?=[\w-]{5}$)(?![a-z]+$)|^[^aeiouy_-]{5,}$|^(?=[a-zA-Z]{5,6}$)[a-z]+[A-Z][a-z]*[A-Z]"
 )
 _STYLING = re.compile(
     r"(?:col|[mp][trblxy]?|[wh]|d|w3|fn|text|bg|font|flex|grid|gap|space|items|justify|align|border|rounded|shadow|is"

@@ -34,6 +34,8 @@ def choose_selectors(document: Document, found: AdLinks) -> tuple[str, str]:
             items += [(name, 4 * lost + _cost(name, rank)) for rank, name in enumerate(selectors(node))]
     links = [(name, _cost(name, rank)) for link, row in sample for rank, name in enumerate(selectors(link.node, row))]
     links += [(name, 3) for name in _by_address(link.node.attrs.sget("href") for link in found.links)]
+    if all(link.node.mem_id == row.mem_id for link, row in sample):
+        items += [(name, 3) for name in _by_address(link.node.attrs.sget("href") for link in found.links)] * 2
     dresses = {name for link in found.links for name in names(link.node)[:1]}
     known_rows = {row.mem_id for row in found.rows}
 
@@ -87,7 +89,8 @@ def _by_address(hrefs: Iterable[str]) -> list[str]:
     paths = [re.sub(r"^(?:https?:)?//[^/]*", "", href.strip()) for href in hrefs]
     alike = takewhile(lambda pair: pair[0] == pair[1], zip(min(paths), max(paths), strict=False))
     common = re.match(r"[A-Za-z_./?-]*[/?]", "".join(letter for letter, _ in alike))
-    return [f'a[href*="{common[0]}"]'] if common and len(common[0]) > 2 else []
+    files = ['a[href*=".pdf" i]'] * all(".pdf" in path.lower() for path in paths)
+    return files + ([f'a[href*="{common[0]}"]'] if common and len(common[0]) > 2 else [])
 
 
 def find_next(document: Document, rows: int) -> Any:

@@ -25,7 +25,9 @@ OTHER_URL = _words(
 AN_ID = re.compile(r"\d{4,}|(?=[a-zA-Z]*\d)[0-9a-zA-Z]{12,}|[0-9a-f]{8}-[0-9a-f]{4}|/\d+(?:[-/.]|$)|id=\d", re.A)
 ACTION = _words(
     r"""^\W*(?:(?:view|see|read|learn|show|find\ out)(?:\ (?:more|job|details?|role|position|opening))*|details?
-    |more(?:\ info)?|apply(?:\ now)?|save|share|open
+    |(?:view|see|read|download)(?:\ \w+){1,3}|(?:full\ )?(?:job|position|role)\ (?:description|details|pack|spec\w*)|pdf
+    |more(?:\ info\w*)?|(?:(?:info|details|view|learn\ more)\ (?:&|and)\ )?apply(?:\ now|\ here)?|save|share|open
+    |download
     |查[看閱阅].{0,3}|[详詳]情|更多|(?:立即|我要)?(?:申[请請]|應徵|应聘).{0,2})?\W*$"""
 )
 SEARCH = _words(r"(?<!\w)jobs(?:\ in\ .*|\ ?\(\d+\))?$|招聘$")

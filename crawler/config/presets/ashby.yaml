@@ -1,4 +1,9 @@
 # Ashby's Job Postings API. One reply holds every job. It names no company.
+system:
+  example: acme, from jobs.ashbyhq.com/acme
+  addresses:
+    - '(?:jobs\.ashbyhq\.com|api\.ashbyhq\.com/posting-api/job-board)/BOARD'
+    - {re: '[^/]+/posting-api/job-board/BOARD', base_url: "{origin}"}
 base_url: https://api.ashbyhq.com
 start: "{base_url}/posting-api/job-board/{board}?includeCompensation=true"
 max_size: 64MB
@@ -11,7 +16,9 @@ frontpage:
     title: json:title
     company: {const: "{board}"}
     description: [{select: "json:descriptionHtml", html: true}, json:descriptionPlain, json:title]
-    location: json:location
+    location: {select: ["json:location", "json:secondaryLocations[].location"], join: "; "}
+    # isRemote is true for hybrid work too.
+    workplace_type: json:(workplaceType == 'Hybrid' && 'hybrid') || ((isRemote || workplaceType == 'Remote') && 'remote') || null
     category: [json:department, json:team]
     employment_type: json:employmentType
     apply_url: json:applyUrl

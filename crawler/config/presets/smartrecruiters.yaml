@@ -1,4 +1,12 @@
 # SmartRecruiters' Posting API. It gives at most 100 jobs at a time.
+system:
+  example: Acme, from careers.smartrecruiters.com/Acme
+  addresses:
+    - '(?:(?:jobs|careers)\.smartrecruiters\.com|api\.smartrecruiters\.com/v1/companies)/BOARD'
+    - {re: '[^/]+/v1/companies/BOARD/postings', base_url: "{origin}"}
+  warning: >-
+    the robots.txt of SmartRecruiters' API bars crawlers, and freshcrawl obeys it, so this site will get no ads.
+    Crawl the employer's own careers page, or ask the employer for a feed.
 base_url: https://api.smartrecruiters.com
 start: "{base_url}/v1/companies/{board}/postings?limit=100&offset=0"
 depth: 500
@@ -15,6 +23,7 @@ frontpage:
     location: &location
       - json:location.fullLocation
       - {select: ["json:location.city", "json:location.region"], join: ", "}
+    workplace_type: json:(location.remote && 'remote') || (location.hybrid && 'hybrid') || null
     category: json:function.label
     employment_type: json:typeOfEmployment.label
     reference: json:refNumber
@@ -27,5 +36,8 @@ linkpage:
     description:
       select: json:jobAd.sections.[companyDescription, jobDescription, qualifications, additionalInformation][].text
       html: true
+    salary:
+      select: [json:compensation.currency, json:compensation.min, json:compensation.max, json:compensation.period]
+      format: "{} {} - {} {}"
     apply_url: json:applyUrl
   expired: json:active == `false`

@@ -1,4 +1,10 @@
 # The API behind apply.workable.com. It gives 10 jobs at a time, and names no company.
+system:
+  example: acme, from apply.workable.com/acme
+  addresses:
+    - 'apply\.workable\.com/(?!api/|j/)BOARD'
+    - '[\w.-]+\.workable\.com/api/v\d/(?:widget/)?accounts/BOARD'
+    - {re: '[^/]+/api/v\d/(?:widget/)?accounts/BOARD', base_url: "{origin}"}
 base_url: https://apply.workable.com
 start:
   url: "{base_url}/api/v3/accounts/{board}/jobs"
@@ -15,8 +21,10 @@ frontpage:
     title: json:title
     company: {const: "{board}"}
     location:
+      - {select: "json:locations[?!hidden].join(', ', [city, country][?@])", join: "; "}
       - json:location.display
       - {select: ["json:location.city", "json:location.country"], join: ", "}
+    workplace_type: json:((remote || workplace == 'remote') && 'remote') || (workplace == 'hybrid' && 'hybrid') || null
     category: json:department
     employment_type:
       - {select: "json:type", re: "^(full|part)$", format: "{}-time"}
@@ -26,4 +34,7 @@ frontpage:
 linkpage:
   fields:
     title: json:title
+    salary:
+      select: [json:salary_currency_iso_code, json:salary_from, json:salary_to, json:salary_frequency]
+      format: "{} {} - {} per {}"
     description: {select: "json:[description, requirements, benefits]", html: true}

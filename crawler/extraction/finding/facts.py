@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import count
 
 from crawler.extraction.finding import words
 from crawler.extraction.finding.outline import Block, Box, Outline
@@ -14,6 +15,7 @@ Fact = tuple[str, str, str]
 
 _LONGEST = 160
 _NEAR = 8
+_MAX_LABELS = 50
 _SHORT_TEXT = re.compile(r">\s*+([^<>:：]{2,40}+)[:：<]")
 _BETWEEN_FACTS = re.compile(r"\s[|·•｜]\s|\s?[·•｜]\s?")
 _LABELLED = re.compile(r"(.{2,32}?)\s?[:：】]\s*(.+)")
@@ -57,6 +59,9 @@ _BASED = re.compile(
     r"\b(?:role|position|job|you will|you['’]ll)\b[^.]{0,60}\b(?:based|located|on-?site|office|facility) "
     r"(?:in|at|out of) (?:our )?((?:[A-Z][\w'’-]+,? ?){1,5})"
 )
+_NAME = r"[A-Z][\w&'’-]*(?: [A-Z&][\w&'’-]*){0,3}"
+_ACTOR = re.compile(rf"^About ({_NAME}):?$|^({_NAME}) is (?:seeking|looking for|hiring) ", re.M)
+_NO_ACTOR = re.compile(r"(?i)\b(?:the|this|our|us|you|your|who|role|job|position|team|company|department|client)\b")
 _BOARD = re.compile(r"(?i)jobs?\b|\bjob|転職|求人|人才|人力[银銀]行|直聘")
 _WORK_MODE = re.compile(r"\s?\(?\b(?:fully |100% )?(?:remote|hybrid|on-?site)\b\)?\s?", re.I)
 
@@ -96,10 +101,11 @@ def in_lines(lines: Sequence[str]) -> Iterator[Fact]:
 
 
 def labelled(page: Outline) -> Iterator[Fact]:
+    labels = count()
     for block in page.blocks:
         if block.zone not in ("main", "side"):
             continue
-        parts = block.parts
+        parts = block.parts[:_MAX_LABELS]
         for at, part in enumerate(parts if len(parts) > 1 else ()):
             # A label in an element of its own needs no colon.
             if (name := words.label_of(part)) and (at == 0 or part.endswith((":", "："))) and not block.linked:
@@ -110,6 +116,8 @@ def labelled(page: Outline) -> Iterator[Fact]:
                     yield name, value, f'the label "{part.strip(" :：")}"'
         yield from in_lines([block.text])
         if (name := words.label_of(block.text)) and not block.linked and block.box.tag not in ("label", "button"):
+            if next(labels) > _MAX_LABELS:
+                return
             value = next((text for text in _values_after(page, block) if is_value(name, text)), "")
             if value:
                 yield name, value, f'the label "{block.text.strip(" :：")}"'
@@ -161,8 +169,8 @@ def named(page: Outline, title: Block | None) -> Iterator[Fact]:
         holder = box
         while holder.end == holder.start and holder.parent and holder.tag in ("i", "span", "img", "div"):
             holder = holder.parent
-        blocks = page.inside(holder)
-        if not 0 < len(blocks) <= 2 or any(block.zone not in ("main", "side") or block is title for block in blocks):
+        blocks = page.inside(holder) if holder.end - holder.start <= 2 else []
+        if not blocks or any(block.zone not in ("main", "side") or block is title for block in blocks):
             continue
         if holder is not box and (box.tag not in ("i", "img") and "icon" not in box.name):
             continue
@@ -256,3 +264,7 @@ def in_prose(lines: Sequence[str], near: Sequence[str]) -> Iterator[Fact]:
                 rf"\b(?:About|At|Join) {quoted}(?:$|[,:])|\b{quoted} is (?:an?|looking|seeking|hiring) ", text, re.M
             ):
                 yield "company", name, "the text beside the title"
+    for found in _ACTOR.finditer(text):
+        name = found[1] or found[2]
+        if is_value("company", name) and not _NO_ACTOR.search(name) and not is_place(name) and text.count(name) > 1:
+            yield "company", name, "a sentence of the ad"

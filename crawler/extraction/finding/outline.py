@@ -16,7 +16,7 @@ Zone = Literal["main", "side", "form", "hidden", "jobs", "chrome"]
 Piece = tuple[str, str, bool]
 """A text node, where it links to, and whether it is bold."""
 
-MAX_ELEMENTS = 30_000
+MAX_ELEMENTS = 20_000
 
 _SKIPPED = frozenset(
     "script style noscript template iframe head svg select textarea video audio canvas object -comment".split()  # noqa: SIM905
@@ -155,6 +155,10 @@ class _Walk:
                 if tag == "-text":
                     self._add(child.text_content or "", box, *styles[-1])
                 elif tag not in _SKIPPED and not _ICON_FONT.search(name := _name(attributes := child.attributes)):
+                    if tag == "br" and styles[-1][0] and len("".join(self.parts)) < 80:
+                        self.run.append((" ", "", False))  # a heading is one title on however many lines
+                        child = child.next
+                        continue
                     if tag in _BLOCKS:
                         self._break()
                     box = Box(
@@ -239,10 +243,13 @@ def _named_zone(name: str) -> Zone | None:
 def _mark_zones(page: Outline) -> None:
     """The outermost zone decides, unless it is a side."""
     prose = sum(block.size for block in page.blocks if not block.linked)
-    decided = 0
+    decided, weighed = 0, 0
     for box in page.boxes:
         if box.zone == "main" or box.end <= max(box.start, decided):
             continue
+        # Zones within zones are each weighed whole.
+        if (weighed := weighed + box.end - box.start) > 10 * MAX_ELEMENTS:
+            break
         blocks = page.inside(box)
         is_a_few_words = box.tag not in _BLOCKS and sum(len(block.parts) for block in blocks) > len(page.parts_of(box))
         if is_a_few_words or _holds_the_ad(box, blocks, prose):

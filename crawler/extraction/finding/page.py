@@ -1,8 +1,10 @@
 """Decides whether a page is one ad, and finds the fields that are wanted of it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from crawler.config.fields import FROM_PROSE
 from crawler.config.site import Layout
@@ -10,12 +12,13 @@ from crawler.extraction import notices, signs
 from crawler.extraction.document import Document
 from crawler.extraction.finding import descriptions, facts, layouts, words
 from crawler.extraction.finding.data import Record, find_record
-from crawler.extraction.finding.outline import Block, Outline, outline_of
+from crawler.extraction.finding.outline import Block, Box, Outline, outline_of
 from crawler.extraction.finding.titles import Title, find_title, head_of, without_company
 from crawler.extraction.markup import as_markup, beyond_text, safe_html, web_address
 from crawler.extraction.rules import clean_field
 from crawler.extraction.scripts import carried_values
 
+_AD_NAME = re.compile(r"(?:job|vacancy|posting|offer)s?[-_]*(?:desc|detail|body)|single[-_](?:job|vacanc|career)")
 FINDABLE = ("description", "apply_url", *words.LABELS)
 
 
@@ -80,7 +83,7 @@ def _find_in_html(found: Found, document: Document, known: Mapping[str, str], la
     found.add(facts.labelled(page))
     found.add(facts.named(page, title.block))
     lacks = "description" in found.fields and {"company", "location"}.intersection(found.wanted) - found.fields.keys()
-    if lacks and (record := find_record([value for _, value in carried_values(document.text)], title.text)):
+    if lacks and (record := find_record(_carried(document), title.text)):
         found.add_record(record, document.base)
     if title.block:
         found.add(facts.beside_title(page, title.block))
@@ -151,7 +154,16 @@ def _is_one_ad(document: Document, page: Outline, title: Title, blocks: list[Blo
         return False
     labels = len({name for name, _, _ in facts.labelled(page)})
     evidence = min(topics, 6) + 1.5 * min(len(sections), 3) + min(labels, 3) + 3 * bool(words.ROLE.search(title.text))
-    return size >= 80 and title.score >= 1.5 and topics >= 2 and evidence >= 7
+    # Whatever the page's language, its markup is named in English.
+    boxes = [block.box for block in (title.block, *blocks[:1], *blocks[-1:]) if block]
+    is_named = any(map(_is_named_for_an_ad, boxes)) and size > 400 and title.score >= 4
+    return size >= 80 and title.score >= 1.5 and (is_named or (topics >= 2 and evidence >= 7))
+
+
+def _is_named_for_an_ad(box: Box | None) -> bool:
+    while box and not _AD_NAME.search(box.name):
+        box = box.parent
+    return box is not None
 
 
 def _repeats(sections: Counter[str]) -> bool:
@@ -160,6 +172,11 @@ def _repeats(sections: Counter[str]) -> bool:
 
 
 def _find_in_data(found: Found, document: Document, title: str) -> None:
-    record = find_record([value for _, value in carried_values(document.text)], title)
+    record = find_record(_carried(document), title)
     if record and not record.is_closed and not notices.closing_notice(document):
         found.add_record(record, document.base)
+
+
+def _carried(document: Document) -> list[Any]:
+    """Without arrays, which are lists of jobs."""
+    return [value for _, value in carried_values(document.text) if isinstance(value, dict)]

@@ -18,11 +18,13 @@ ROLE = _words(
     |inspector|controller|bookkeeper|auditor|lawyer|solicitor|counsel|paralegal|secretary|recruiter|researcher|pilot
     |physician|pharmacist|dentist|physiotherapist|psychologist|practitioner|surveyor|foreman|leader|president|installer
     |storeperson|handler|packer|porter|guard|gardener|housekeeper|dispatcher|strategist|producer|tester|generalist
-    |ing[eé]nieur|ingenier[oa]|d[eé]veloppeu(?:r|se)|desarrollador|t[eé]cnic[oa]|technicien|responsable|analista
+    |ing[eé]nieur|ingenier[oa]|d[eé]veloppeu(?:r|se)|desarrollador|t[eé]cnic[oa]|technicien|responsable|vendedor
+    |comercial|monitor/a|analista
     |auxiliar|operari[oa]|gerente|stagiaire|\w*(?:entwickler|mitarbeiter|leiter|berater|techniker|medewerker))\b
     |\([mwf]/[mwfd]|\b[hf]/[fh]\b|[师師员員]|经理|經理|助理|主管|总监|總監|顾问|顧問|实习|實習|开发|開發|会计|會計
     |司机|司機|主任
-    |技工|普工|[护護]士|客服|秘[书書]|エンジニア|スタッフ|デザイナー|マネージャー|営業|事務|개발자|엔지니어|매니저
+    |技工|普工|[护護]士|客服|秘[书書]|エンジニア|スタッフ|デザイナー|マネージャー|営業|事務|개발|인턴|채용|엔지니어
+    |매니저
     |디자이너|담당"""
 )
 
@@ -43,7 +45,7 @@ SECTION = _words(
     |(?:ihre?|deine?|unsere?)\ (?:aufgaben|profil|qualifikation\w*|angebot|anforderungen)|aufgaben|anforderungen
     |wir\ bieten
     |(?:vos|les)\ missions?|(?:votre\ )?profil(?:\ recherch\w+)?|descripti\w+\ du\ poste|comp[eé]tences
-    |requisitos.{0,16}|funciones|responsabilidades|descri[pç]\w+.{0,16}|(?:qu[eé]\ |se\ )?ofrece\w*|benef[ií]cios
+    |requisit\w{1,2}.{0,16}|funcione?s|responsabilidades|descri[pç]\w+.{0,16}|(?:qu[eé]\ |se\ )?ofrece\w*|benef[ií]cios
     |functie-?(?:eisen|omschrijving)|wat\ (?:ga\ je\ doen|bieden\ w\w+)|福利厚生|応募資格.{0,4}|주요\ ?업무
     |자격\ ?요건|우대\ ?사항
     )\W*"""
@@ -51,9 +53,9 @@ SECTION = _words(
 """A heading that ads have."""
 
 AD_TALK = _words(
-    r"""\b(?:(experienced?|exp[eé]rien\w+|\w*erfahrung|ervaring)|(responsib\w+|responsab\w+|duties|aufgaben)
+    r"""\b(?:(e[xs]p[eé]ri[eèê]n\w+|\w*erfahrung|ervaring)|(responsib\w+|responsab\w+|duties|aufgaben)
     |(skills?|abilit(?:y|ies)|knowledge|\w*kenntnisse|conocimientos?|comp[eé]tences)
-    |(qualifi\w+|degree|diploma|licen[cs]e|certificate|formaci[oó]n|ausbildung)|(requir\w+|requisitos?|must|essential)
+    |(qualifi\w+|degree|diploma|licen[cs]e|certificate|formaci[oó]n|ausbildung)|(requir\w+|requisit\w*|must|essential)
     |(you\ will|you['’]ll|you\ have|you\ are)|(candidat\w+|applicants?|bewerb\w+)
     |(salary|wages?|per\ hour|salari[oe]|gehalt)
     |((?:full|part)[\ -]?time|casual|permanent|shifts?|[vt]\w+lzeit|jornada|cdi)
@@ -127,7 +129,7 @@ LABELS = {
     "location": r"(?:(?:job|work|primary|office|position) )?(?:location(?:s|\(s\))?|city)|place of work|based (?:in|at)"
     r"|duty station|(?:工作|上班)?(?:地[点點区區]|城市)|(?:工作|上班)地址?|勤務地|근무 ?지역?"
     r"|(?:stand|arbeits|einsatz)?ort"
-    r"|lieu(?: de travail)?|localisation|ubicaci[oó]n|localidad|poblaci[oó]n|localiza[cç](?:i[oó]n|[aã]o)|locatie",
+    r"|lieu(?: de travail)?|localisation|ubicaci[oó]n?|localidad|poblaci[oó]n|localiza[cç](?:i[oó]n|[aã]o)|locatie",
     "salary": r"(?:(?:annual|base|hourly|monthly|starting) )?(?:salary|pay|wage|compensation|remuneration)"
     r"(?: (?:range|rate|package|scale))?|hourly rate|rate of pay|(?:薪[金资資酬水]|工[资資])(?:待遇|范围|範圍)?"
     r"|[月年时時]薪"

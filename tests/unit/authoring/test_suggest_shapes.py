@@ -176,3 +176,32 @@ def test_the_form_of_an_address_is_taken_from_the_page():
     links = "".join(f"<nav><a href=/v/{7000 + n}/slug-{n}.html>x</a></nav>" for n in (0, 1))
     found = suggest(page(f"{links}<script>window.data = {IDS}</script>"))
     assert (found.links, found.ads[3].link) == ("real", f"{BOARD}/v/7003/slug-3.html")
+
+
+@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<div><div><i>Tacoma, WA</i><h3>{title}</h3><i>Casual</i></div><a href=/{slug}>Info & Apply</a></div>",
+        "<article><h2>{title}</h2><p>You will need experience.</p><i>Full time</i><a href={slug}/>Apply</a></article>",
+        "{title} - <a href=/files/2026/{slug}.pdf>View Position Specification</a><br>",
+    ],
+)
+def test_a_link_need_not_name_its_job(row, count):
+    titles = ["Yard Manager", "Welder", "Senior Electrician"][:count]
+    rows = "".join(row.format(title=title, slug=title.lower().replace(" ", "-")) for title in titles)
+    ads = suggest(page(framed(f"<h1>Careers</h1><div>{rows}</div>"))).ads
+    assert [ad.fields["title"] for ad in ads] == titles
+    assert "yard-manager" in ads[0].link
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"widget['jobs'] = {json.dumps(ROWS)};",
+        f"start(el, function () {{ return {{ jobs: {json.dumps(ROWS)} }} }})",
+        f"self.__next_f.push([1, {json.dumps('5:' + json.dumps({'openJobs': ROWS}, separators=(',', ':')))}])",
+    ],
+)
+def test_rows_are_found_wherever_a_script_keeps_them(script):
+    assert [ad.link for ad in suggest(page(f"<script>{script}</script>")).ads] == [row["url"] for row in ROWS]
