@@ -102,6 +102,8 @@ def test_blocks_by_company_and_words_meet_ads_that_come_later(project, board, re
     region.run_cycle()
     assert region.searchable_urls() == {near.url}
     assert "block 4" in project.cli("why", first.url).stdout
+    run("block", "--url", f"{board.origin}/job/999", "--reason", "Not yet posted")
+    assert "block 5: Not yet posted" in run("why", f"{board.origin}/job/999")
     for args in (["--text", "!"], ["--url", board.url], ["--url", "nonsense"], ["--text", "ab", "--region", "x"], []):
         with pytest.raises(UsageError):
             run("block", *args, "--reason", "Asked")

@@ -12,10 +12,11 @@ from crawler.config.regions import load_region, region_codes
 from crawler.config.site import Site
 from crawler.config.urls import MAX_URL_LENGTH, Origins, UrlRules, filter_reason, host_of, normalise, origin_of
 from crawler.cycle.definitions import remembered
+from crawler.lifecycle.blocking import bare_url
 from crawler.linkcrawl.inversion import ELSEWHERE
 from crawler.ops.why.ads import ad_story, answer, next_fetch, until
 from crawler.ops.why.story import Standing, Story
-from crawler.storage import ads, crawldb, hosts, linkdb, sites, why
+from crawler.storage import ads, blocks, crawldb, hosts, linkdb, sites, why
 from crawler.storage.crawldb import CrawlEntry, Status
 from crawler.storage.db import Database
 from crawler.storage.documents import ids_in_fragment
@@ -47,8 +48,15 @@ def explain(home: Home, url: str) -> list[Story]:
     with open_database(home.db_url, "freshcrawl why") as db:
         codes = sorted({*region_codes(home), *(row.code for row in sites.regions(db))})
         stories = [story for code in codes for story in _of_region(db, home, code, spellings)]
+        stories = [story if story.ad_id else _with_blocks(db, story) for story in stories]
     stories.sort(key=lambda story: (not story.searchable, story.ad_id is None, story.status == "unknown"))
     return stories or [_unowned(UrlRules().clean(spellings[0]) or spellings[0], None)]
+
+
+def _with_blocks(db: Database, story: Story) -> Story:
+    """An ad's own story names its block. This is for a URL that has no ad yet, or none any more."""
+    found = (one for one in blocks.standing(db, story.region) if one.kind == "url" and bare_url(story.url) in one.terms)
+    return replace(story, notes=(*(f"It is kept out by block {one.id}: {one.reason}" for one in found), *story.notes))
 
 
 def _spellings(url: str) -> list[str]:
