@@ -137,7 +137,8 @@ def test_forget_removes_a_site_then_a_region_and_can_be_repeated_after_a_crash(
         assert forget.forget(project.home, "au") == 2
         assert (solr.aliases(), solr.collections()) == ({}, [])
     assert stored_pages(project) == []
-    assert {name for name in rows_left(project) if "migration" not in name} == {"hosts", "installation", "robots"}
+    left = {name for name in rows_left(project) if "migration" not in name}
+    assert left == {"hosts", "installation", "robots", "feed"}  # ids alone, so that readers learn of the closings
 
     au.run_cycle()
     assert au.searchable_urls() == abroad.live_urls()
