@@ -50,6 +50,9 @@ class SpiderProcess:
             raise SpiderLost(self._site.secrets.hide(message.problem))
         return message
 
+    def kill(self) -> None:
+        self._process.kill()
+
     def close(self, reason: str) -> list[str]:
         """Lets its pipelines and extensions finish. Returns their errors."""
         if not self._process.kill.alive:

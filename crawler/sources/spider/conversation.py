@@ -66,11 +66,15 @@ class Conversation:
     def _listen(self) -> Asking[Outcome]:
         self.downloads, self.pages = 0, {}
         failures: dict[str, FetchFailed] = {}
+        downloaded_at = monotonic()
         while not isinstance(message := self._process.receive(self._time_left()), Done):
             if isinstance(message, Received):
                 self.pages[message.key] = message.page
+                if monotonic() - downloaded_at > self._process.patience_s:  # a middleware may answer by itself
+                    self._give_up(f"it has gone on for {self._process.patience_s:.0f} s with no download")
             elif isinstance(message, Download):
                 answer = yield from self._download(message)
+                downloaded_at = monotonic()
                 if isinstance(answer, Page):
                     failures.pop(message.request.url, None)
                     self._process.send(Downloaded(message.id, answer))
@@ -84,14 +88,17 @@ class Conversation:
     def _download(self, wanted: Download) -> Asking[Page | FetchFailed]:
         self.downloads += 1
         if self.downloads > self.most_downloads:
-            self._process.close("shutdown")
-            raise SpiderLost(f"it loops: one callback or middleware made more than {self.most_downloads:,} requests")
+            self._give_up(f"one callback or middleware made more than {self.most_downloads:,} requests")
         given = wanted.request
         return (
             yield SpiderRequest(
                 given.url, given.method, given.headers, given.body, self.origins, self.opened.delay_s, wanted.proxy
             )
         )
+
+    def _give_up(self, why: str) -> None:
+        self._process.kill()
+        raise SpiderLost(f"it loops: {why}")
 
     def _time_left(self) -> float | None:
         return None if self.deadline is None else max(self.deadline - monotonic(), 0) + GRACE_S

@@ -29,6 +29,11 @@ class Node:
     def is_paging(self) -> bool:
         return not self.is_probe and (self.parent is None or self.parent.asked.callback == self.asked.callback)
 
+    @property
+    def url(self) -> str:
+        """For messages."""
+        return str(self.asked.saved["url"])[:300]
+
     def lineage(self) -> Iterator["Node"]:
         node: Node | None = self
         while node:
@@ -48,6 +53,7 @@ class Frontier:
         return len(self._heap)
 
     def __iter__(self) -> Iterator[Node]:
+        """The next one first, and the others in any order."""
         return (entry[-1] for entry in self._heap)
 
     def add(self, node: Node) -> None:

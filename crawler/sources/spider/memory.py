@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 import orjson
 
@@ -16,6 +16,7 @@ from crawler.fetching.user_scrapy.messages import Saved
 from crawler.storage.warc import Capture
 
 _FORMAT = 1
+_SETS = ("inline", "hung", "waiting", "seen")
 
 
 @dataclass(slots=True)
@@ -29,6 +30,8 @@ class Known:
     id: str | None = None
     listed: int = 0
     """items.listed_digest of its request."""
+    closing_words: int = 0
+    """signs.closing_digest of its page, while it was listed."""
     saved: Saved | None = None
     """How to ask for it once no list does."""
     via: int | None = None
@@ -62,7 +65,7 @@ class Memory:
             elif "turn" in capture.note:
                 self.cache[capture.note["turn"]][capture.note["response"]] = capture
 
-    def _load(self, data: dict) -> None:  # type: ignore[type-arg]
+    def _load(self, data: dict[str, Any]) -> None:
         self.pages = {key: Known(**known) for key, known in data["pages"]}
         self.problems = {key: (kind, message) for key, (kind, message) in data["problems"]}
         self.version, self.began = data["version"], data["began"]
@@ -73,6 +76,20 @@ class Memory:
         if version != self.version:
             self.pages = {key: known for key, known in self.pages.items() if known.kind != "dud"}
             self.version, self.problems, self.hung, self.is_dirty = version, {}, set(), True
+
+    def is_ad(self, key: int) -> bool:
+        return key in self.pages and self.pages[key].kind == "ad"
+
+    def touch(self, key: int) -> None:
+        self.pages[key].at, self.is_dirty = clock.now().timestamp(), True
+
+    def keep_only(self, met: set[int], leads: set[int], inline: set[int]) -> None:
+        """After a run that saw the whole board."""
+        self.inline = inline
+        self.pages = {key: one for key, one in self.pages.items() if one.kind == "ad" or key in met or key in self.seen}
+        for key, known in self.pages.items():
+            if known.kind in ("list", "other"):
+                known.kind = "list" if key in leads else "other"
 
     def answers(self, key: int, since: datetime) -> dict[int, Page]:
         return {number: one.page for number, one in self.cache.get(key, {}).items() if one.at >= since}
@@ -91,6 +108,3 @@ class Memory:
             Capture(page, clock.now(), self._site.name, {"kind": "list", "memory": _FORMAT}),
             *(replace(one, note={name: one.note[name] for name in ("kind", "turn", "response")}) for one in cached),
         )
-
-
-_SETS = ("inline", "hung", "waiting", "seen")

@@ -1,16 +1,20 @@
 """What the response to one of a spider's requests says, besides the items that it gave."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from crawler.config.site import Site
 from crawler.extraction import notices
+from crawler.extraction.ads import closing_words
 from crawler.extraction.document import Document
 from crawler.extraction.limits import Unreadable
 from crawler.extraction.lists import why_withheld
 from crawler.extraction.records import Page
 from crawler.sources.source import Trouble
 from crawler.sources.spider.conversation import Outcome
+from crawler.storage.keys import digest
 
 _GONE = (404, 410)
 _EMPTY_ARRAY = re.compile(r"\[\s*\]")
@@ -26,6 +30,7 @@ class Doubt:
     is_plain: bool
     """The page itself says that the ad is gone. Otherwise the spider may be at fault."""
     is_listed: bool = True
+    was_dropped: bool = False
 
 
 def by_status(page: Page) -> Trouble | None:
@@ -50,26 +55,39 @@ def trouble(site: Site, outcome: Outcome, *, is_start: bool, may_be_other: bool)
     return Trouble("spider", done.errors[0]) if done.errors else None
 
 
-def doubt(site: Site, outcome: Outcome, *, is_read: bool) -> Doubt | None:
-    """None if nothing was learnt. Without `is_read`, no callback saw the page."""
+def is_block_page(trouble: Trouble) -> bool:
+    """The host's gate backs off by itself after a status."""
+    return trouble.kind == "blocked" and not trouble.message.startswith("HTTP")
+
+
+def doubt(site: Site, outcome: Outcome) -> Doubt | None:
+    """For an ad's page that gave no item. None if nothing was learnt."""
     page, failure = outcome.page, outcome.failure
     if failure and failure.redirected_to:
-        return Doubt(failure.redirected_to, f"it redirects to {site.secrets.hide(failure.redirected_to)[:300]}", False)
+        return Doubt(failure.redirected_to, f"it redirects to {failure.redirected_to[:300]}", False)
     if page is None:
         return None
     if page.status in _GONE:
         return Doubt(page.url, f"HTTP {page.status}", True)
-    if not is_read:
-        return None
     if outcome.done.dropped:
-        return Doubt(page.url, "a pipeline drops its item", False)
-    try:
+        return Doubt(page.url, "a pipeline drops its item", False, was_dropped=True)
+    said = None
+    with suppress(Unreadable):
         said = notices.closing_notice(Document(page, site.encoding))
-    except Unreadable:
-        said = None
-    return Doubt(
-        page.url, f'its page gives no item, and says "{said}"' if said else "its page gives no item", bool(said)
-    )
+    return Doubt(page.url, "its page gives no item" + (f', and says "{said}"' if said else ""), bool(said))
+
+
+def is_sent_away(url: str, page: Page) -> bool:
+    """An ad that has only moved keeps the last part of its path, or its number."""
+    path = urlsplit(url).path.rstrip("/")
+    marks = re.findall(r"\d{3,}", path) or [path.rpartition("/")[2]]
+    return not any(mark in page.url for mark in marks)
+
+
+def closing_digest(site: Site, page: Page) -> int:
+    """Of all that the page says about any job being closed; 0 if it says nothing."""
+    words = closing_words(site, page)
+    return digest(ascii(sorted(words)).encode()) >> 32 if words else 0
 
 
 def says_empty(site: Site, page: Page) -> bool:

@@ -18,7 +18,8 @@ from crawler.sources.source import ScannedPage, Source
 from crawler.sources.spider import items
 from crawler.sources.spider.conversation import Asking, Conversation
 from crawler.sources.spider.memory import Memory
-from crawler.sources.spider.run import Batch, Run
+from crawler.sources.spider.run import Run
+from crawler.sources.spider.tally import Batch
 from crawler.storage.lists import Scan
 from crawler.storage.warc import Capture
 
@@ -72,6 +73,8 @@ class SpiderSource(Source):
         return Memory(self.site, self._checkpoint())
 
     async def read(self, fetcher: "Fetcher", scan: Scan, depth: int, deadline: float) -> ScannedPage:
+        if depth != self.site.depth:
+            return ScannedPage(end="end")  # a backfill, which can find nothing that a sweep does not
         if self._stream is None:
             if monotonic() >= deadline:
                 raise Postponed
@@ -89,8 +92,8 @@ class SpiderSource(Source):
             run.pause()
             raise
         finally:
-            if run.notes:
-                fetcher.notes[self.site.name] = "; ".join(dict.fromkeys(run.notes))
+            if run.tally.notes:
+                fetcher.notes[self.site.name] = "; ".join(run.tally.notes)
         if batch.caught_up or batch.trouble:
             self._save_at = 0
         return ScannedPage(
@@ -149,7 +152,8 @@ class SpiderSource(Source):
                         answer = failure
         finally:
             stream.close()
-        trouble = (stream.last and stream.last.trouble) or stream.run.first_trouble
+        troubles = (trouble for trouble, _ in stream.run.tally.troubles.values())
+        trouble = (stream.last and stream.last.trouble) or next(troubles, None)
         problem = trouble.message if trouble else None
         if entries or (stream.last and not trouble):
             return ListPage("ok" if entries else "empty", tuple(entries), problem=problem)

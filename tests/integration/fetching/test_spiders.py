@@ -272,6 +272,57 @@ def test_a_run_that_logs_in_is_time_boxed_and_carries_on(project, region, make_b
     assert [secret for secret in ("hunter2", "session-cookie", "hard-coded", "made-up") if secret in stored] == []
 
 
+def test_a_spider_that_trips_over_closed_ads_pages_still_closes_them(project, region, web, add):
+    def ad(number, banner=""):
+        page = f'{banner}<h1>Trade {number}</h1><div id="body">Work.</div>'
+        return lambda hit: page if hit.headers["X-Key"] == "k" else Reply(status=401)
+
+    def listing(*numbers):
+        return "<h1>Jobs</h1>" + "".join(f'<a href="/job/{number}">Trade</a>' for number in numbers)
+
+    code = """
+    class Jobs(Plain):
+        def parse(self, response):
+            yield from response.follow_all(css="a", callback=self.parse_job, headers={"X-Key": "k"})
+
+        def parse_job(self, response):
+            yield {"url": response.url, "title": response.css("h1::text").get().strip()}
+    """
+    web.routes |= {"/jobs": listing(*range(6))} | {f"/job/{number}": ad(number) for number in range(6)}
+    add(code, start_url=f"{web.origin}/jobs")
+    cycle(region)
+    web.routes |= {
+        "/jobs": listing(4, 5),
+        "/job/0": "<p>Sorry.</p>",
+        "/job/1": Reply(status=302, headers={"Location": "/jobs"}),
+        "/job/2": ad(2, "<p>This role is closed</p>"),
+    }
+    cycle(region, after=SWEEP)
+    assert live_urls(project) == {f"{web.origin}/job/{number}" for number in (3, 4, 5)}
+    assert list(findings_of(project, "mine")) == ["run"] and "Set `unlisted" in findings_of(project, "mine")["run"]
+
+
+def test_a_pipeline_that_drops_what_it_has_seen_before_closes_nothing(project, region, board, add, tmp_path):
+    code = f"""
+    class Seen:
+        def process_item(self, item):
+            mark = os.path.join({str(tmp_path)!r}, item["url"].rpartition("/")[2])
+            if os.path.exists(mark):
+                raise DropItem("seen")
+            open(mark, "w").close()
+            return item
+
+    class Jobs(Plain):
+        custom_settings = {{"ITEM_PIPELINES": {{Seen: 1}}}}
+    """
+    board.post(4)
+    add(code)
+    cycle(region)
+    board.post()
+    cycle(region, after=DAY)
+    assert live_urls(project) == board.live_urls() and "Check your pipelines" in findings_of(project, "mine")["spider"]
+
+
 def test_a_quick_scan_of_a_long_list_stops_at_known_ads(project, region, make_board, add):
     board = make_board(per_page=2)
     board.post(50)

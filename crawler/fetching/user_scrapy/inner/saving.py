@@ -33,6 +33,7 @@ def save(request: Request, spider: Spider) -> Saved:
     """Without a `callback` if it cannot be called again from this alone."""
     url = urlsplit(request.url)
     saved: Saved = {"url": url._replace(netloc=url.netloc.rpartition("@")[2]).geturl(), "method": request.method}
+    saved["like"] = callback_name(request)
     name = getattr(request.callback, "__name__", "") if request.callback else "_parse"
     if request.callback is None or getattr(spider, name, None) == request.callback:
         meta = {key: value for key, value in request.meta.items() if not _SCRAPYS.match(str(key))}
@@ -43,11 +44,16 @@ def save(request: Request, spider: Spider) -> Saved:
     return saved
 
 
-def restore(saved: Saved, spider: Spider) -> Request:
+def restore(saved: Saved, spider: Spider, like: Request | None) -> Request:
+    """The credentials that were not saved come from `like`: a request of this run for the same callback."""
     callback = getattr(spider, saved["callback"]) if "callback" in saved else lambda _: None
     cb_kwargs, meta = (_decoded(saved.get(name, {})) for name in ("cb_kwargs", "meta"))
     meta = {key: value for key, value in meta.items() if not _CREDENTIAL.search(key)}
-    return Request(saved["url"], callback, saved["method"], meta=meta, cb_kwargs=cb_kwargs, dont_filter=True)
+    request = Request(saved["url"], callback, saved["method"], meta=meta, cb_kwargs=cb_kwargs, dont_filter=True)
+    if like is None or urlsplit(like.url).netloc != urlsplit(request.url).netloc:
+        return request
+    meta |= {key: value for key, value in like.meta.items() if _CREDENTIAL.search(str(key))}
+    return request.replace(headers=like.headers, cookies=like.cookies, meta=meta)
 
 
 def _encoded(value: Any, depth: int = 0) -> Any:

@@ -51,6 +51,8 @@ class Turns(BaseScheduler):
         self._asked = asked
         self._ids = count()
         self._waiting: dict[int, scrapy.Request] = {}
+        self._latest: dict[str, scrapy.Request] = {}
+        """For each callback."""
         self._released: deque[scrapy.Request] = deque()
         self._chains: WeakKeyDictionary[scrapy.Request, tuple[int, int]] = WeakKeyDictionary()
         """For a request that a turn or a middleware made: the key of its response, and its hops so far."""
@@ -148,7 +150,8 @@ class Turns(BaseScheduler):
                 self._waiting.clear()
             try:
                 assert self._crawler.spider
-                self._release(saving.restore(message.saved, self._crawler.spider))
+                like = self._latest.get(message.saved["like"])
+                self._release(saving.restore(message.saved, self._crawler.spider, like))
             except Exception as error:
                 self._done.errors.append(describe(error))
         elif self._start_goes_on:
@@ -193,7 +196,7 @@ class Turns(BaseScheduler):
         if len(self._waiting) >= MAX_WAITING:
             self._line.crash(f"it loops: it has more than {MAX_WAITING:,} requests waiting")
         assert self._crawler.spider
-        self._waiting[number := next(self._ids)] = request
+        self._waiting[number := next(self._ids)] = self._latest[saving.callback_name(request)] = request
         given = (*saving.texts_given(request.cb_kwargs), *saving.texts_given(request.meta))
         self._done.requests.append(
             Scheduled(
