@@ -55,6 +55,8 @@ def test_each_example_site_reads_its_board(tmp_path, monkeypatch):
     assert sites.keys() == {(site.region, site.name) for site in SITES}
     with demo(port, tmp_path) as boards:
         for board in boards:
+            if sites[board["region"], board["site"]].spider:
+                continue  # test_example_spider.py reads it
             found = crawl(sites[board["region"], board["site"]])
             live = [ad for ad in board["ads"] if not ad["closed"]]
             assert len(live) == LIVE

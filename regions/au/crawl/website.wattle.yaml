@@ -1,8 +1,6 @@
-# Each ad's page holds a schema.org JobPosting as JSON-LD, so there is no `linkpage` to write.
-start: http://127.0.0.31:${FRESHCRAWL_DEMO_PORT}/search
+# A board that a Scrapy spider reads: wattle.py, beside this file.
+spider: wattle.WattleSpider
+start: http://127.0.0.31:${FRESHCRAWL_DEMO_PORT}/search   # optional: it replaces the spider's start_urls
 
-frontpage:
-  items: article[data-job]
-  link: h3 a::attr(href)
-  next: nav a.more::attr(href)
-  empty: .no-jobs
+fields:
+  company: employer               # the items' other keys are standard names already
