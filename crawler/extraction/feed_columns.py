@@ -11,6 +11,7 @@ from crawler.config.site import Chain, Frontpage, Rule
 from crawler.extraction.limits import MAX_FIELD
 from crawler.extraction.postings import posting_fields
 from crawler.extraction.records import Entry
+from crawler.extraction.row_requests import address_for
 from crawler.extraction.rules import read_fields, read_link, read_token
 from crawler.extraction.selectors import Scope
 from crawler.extraction.text import unescape
@@ -69,6 +70,7 @@ class _Plan:
 
     link: Chain
     id: Chain
+    fetch: Chain
     fields: Mapping[str, Chain]
     pay: tuple[Chain, ...]
 
@@ -99,7 +101,10 @@ class Columns:
             # It is published as given, so it must be one of the values that searches ask for.
             fields |= next(({"workplace_type": kind} for kind, words in _WORKPLACES if re.search(words, said)), {})
         identity = read_token(plan.id, scope, link)
-        return Entry(link, fields, identity and identity[:MAX_FIELD], read_link(self._front.fetch, scope, link))
+        fetch = read_link(plan.fetch, scope, link)
+        if wanted := self._front.request:
+            fetch = address_for(wanted, scope, {**fields, "id": identity, "link": link}, fetch or link)
+        return Entry(link, fields, identity and identity[:MAX_FIELD], fetch)
 
     def _make_plan(self, columns: tuple[str, ...], is_xml: bool) -> _Plan:
         front = self._front
@@ -137,6 +142,7 @@ class Columns:
         return _Plan(
             own(front.link) or bare + tuple(replace(rule, re=_ADDRESS) for rule in links),
             own(front.id) or usual(_ID),
+            own(front.fetch),
             {name: chain for name, chain in fields.items() if chain},
             tuple(map(usual, _PAY)),
         )

@@ -28,7 +28,7 @@ _LEAST_S = 10.0
 @dataclass(frozen=True)
 class FeedFile:
     page: Page
-    """With no body if its status is 200. 304 means that the feed is as it was."""
+    """The file has its body. 304 means that the feed is as it was."""
     file: BinaryIO
     stamp: str | None = None
     """Of a file on this machine."""
@@ -72,6 +72,10 @@ async def get_feed(
         asked = (("Accept-Encoding", "gzip"), *(conditions if start.method == "GET" else ()))
         manner = Manner(max_size=limit, cut=bool(first), spool=file)
         fetched = await fetcher.download(site, replace(start, headers=(*start.headers, *asked)), deadline, manner)
+        if fetched.page.body:  # a middleware gave it
+            file.seek(0)
+            file.truncate()
+            file.write(fetched.page.body)
         return FeedFile(fetched.page, file)
     except BaseException as error:
         file.close()

@@ -193,7 +193,9 @@ class Fetcher:
             try:
                 request = self._permitted(site, request, redirected=bool(redirects))
                 if has_middlewares:
-                    page = await self._middlewares.send(site, request, turn_by, partial(self._for_middleware, manner))
+                    page = await self._middlewares.send(
+                        site, request, turn_by, partial(self._for_middleware, manner, request.url)
+                    )
                 else:
                     await self._obey_robots(site, request.url, deadline)
                     page = await self._with_retries(site, request, turn_by, deadline, manner)
@@ -208,7 +210,9 @@ class Fetcher:
                 raise FetchFailed("refused", f"more than {MAX_REDIRECTS} redirects")
             request = _redirected(request, page.status, target)
 
-    async def _for_middleware(self, manner: Manner, site: Site, request: Request, deadline: float) -> Page:
+    async def _for_middleware(self, manner: Manner, url: str, site: Site, request: Request, deadline: float) -> Page:
+        if manner.spool and request.url.partition("?")[0] != url.partition("?")[0]:
+            manner = replace(manner, spool=None, max_size=None, cut=False)  # its own request, whose answer it will read
         request = self._permitted(site, request, redirected=False)
         await self._obey_robots(site, request.url, deadline)
         return await self._with_retries(site, request, deadline, deadline, manner)

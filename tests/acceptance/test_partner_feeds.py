@@ -180,6 +180,36 @@ def test_a_feeds_ads_are_rechecked_if_it_has_a_linkpage(region, board, web):
     assert region.searchable_urls() == {kept.url}
 
 
+SIGNER = """
+import scrapy
+
+class Signer:
+    def __init__(self, crawler):
+        self.crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler):
+        return cls(crawler)
+
+    async def process_request(self, request):
+        if request.url.endswith("/feed"):
+            reply = await self.crawler.engine.download_async(scrapy.Request(request.url.replace("/feed", "/key")))
+            request.headers["X-Key"] = reply.body
+"""
+
+
+def test_a_feed_may_lie_behind_a_session_and_a_middleware(region, web):
+    region.write("feed_signer.py", SIGNER)
+    feed, login = written("csv", [job(1)]), Reply("Welcome", headers={"Set-Cookie": "id=7"})
+    web.routes |= {"/login": login, "/key": "open sesame"}
+    web.routes["/feed"] = lambda hit: (
+        feed if (hit.headers["Cookie"], hit.headers["X-Key"]) == ("id=7", "open sesame") else Reply(status=401)
+    )
+    keys = {"session": [f"{web.origin}/login"], "scrapy": {"DOWNLOADER_MIDDLEWARES": {"feed_signer.Signer": 543}}}
+    region.add_site("partner", {"start": f"{web.origin}/feed", "frontpage": "csv", "delay": 0} | keys)
+    assert region.run_cycle("frontpage")["frontpage"]["new"] == 1
+
+
 def test_a_server_cannot_lead_to_a_file_or_pass_off_half_a_feed(project, region, web, tmp_path):
     (file := tmp_path / "jobs.jsonl").write_text(text := written("jsonl", [job(1)]))
     region.add_site("partner", {"start": f"{web.origin}/feed", "frontpage": "jsonl", "delay": 0})

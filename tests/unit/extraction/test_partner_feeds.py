@@ -12,6 +12,7 @@ from crawler.extraction.limits import MAX_FEED_ROW
 from crawler.extraction.lists import read_list
 from crawler.extraction.partner_feeds import FeedReader, read_feed
 from crawler.extraction.records import Cursor, Page
+from crawler.extraction.row_requests import request_for
 from tests.support.partner import KINDS, job, written
 
 URL = "http://127.0.0.1/feeds/jobs"
@@ -95,6 +96,14 @@ def test_a_spreadsheets_serial_dates_and_hand_written_json_lines_are_read():
     assert read("csv", written("csv", [job(1, date="46083")])) == read("csv", written("csv", [job(1)]))
     text = written("jsonl", JOBS)
     assert read("jsonl", "// today's\n" + text.replace("}\n", "},\n")) == read("jsonl", text)
+
+
+def test_fetch_names_a_column_or_a_whole_request():
+    table = "Title,URL,API Link\nCook,/1,/api/1\n"
+    assert only("csv", table, {"fetch": "api link"}).fetch == "http://127.0.0.1/api/1"
+    front = {"fetch": {"url": "http://127.0.0.1/api", "form": {"ad": "{link}"}}}
+    request = request_for(site_of("csv", front), only("csv", table, front).fetch)
+    assert (request.url, request.body) == ("http://127.0.0.1/api", b"ad=http%3A%2F%2F127.0.0.1%2F1")
 
 
 def test_rss_can_be_streamed():
