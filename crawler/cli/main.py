@@ -16,7 +16,21 @@ from crawler.cli import commands
 from crawler.config.errors import FreshcrawlError
 
 # Help lists these first, in the order in which a new user meets them.
-_FIRST = ("init", "demo", "up", "down", "status", "check", "suggest", "preview", "run", "search", "export", "changes")
+_FIRST = (
+    "init",
+    "demo",
+    "up",
+    "down",
+    "status",
+    "add",
+    "check",
+    "suggest",
+    "preview",
+    "run",
+    "search",
+    "export",
+    "changes",
+)
 
 
 def _show_version(wanted: bool) -> None:

@@ -9,8 +9,8 @@ LINE_EVERY_S = 5.0
 
 
 @contextmanager
-def showing(title: str) -> Iterator[Callable[[int, int | None], None]]:
-    """Yields a function that takes the ads done, and their total if that is known."""
+def showing(title: str, things: str = "ads") -> Iterator[Callable[[int, int | None], None]]:
+    """Yields a function that takes how many are done, and their total if that is known."""
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import MofNCompleteColumn, Progress
@@ -26,6 +26,6 @@ def showing(title: str) -> Iterator[Callable[[int, int | None], None]]:
         nonlocal due
         if monotonic() >= due or done == total:
             due = monotonic() + LINE_EVERY_S
-            print(f"{title}: {done:,}{'' if total is None else f' of {total:,}'} ads", file=sys.stderr, flush=True)
+            print(f"{title}: {done:,}{'' if total is None else f' of {total:,}'} {things}", file=sys.stderr, flush=True)
 
     yield line

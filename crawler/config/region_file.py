@@ -42,6 +42,7 @@ SHARED_KEYS = {
     "unlisted": Key(scalars.duration_or_never, "Closes an ad that complete sweeps have missed for this long."),
     "max_age": Key(scalars.duration_or_never, "Closes an ad with no page that no list has shown for this long."),
     "elsewhere": Key(Choice(lambda: ("keep", "drop")), "drop: ads that are only in other countries stay out."),
+    "repair": Key(Choice(lambda: ("propose", "auto")), "auto: a cycle uses selectors that it proved after a redesign."),
     "timeout": Key(duration, "The longest that one request may take."),
     "max_size": Key(scalars.size, "The largest response, after decompression."),
     "user_agent": Key(Shaped(r"[ -~]{1,1000}", "one line of ASCII text"), "The User-Agent header."),

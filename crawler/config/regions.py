@@ -19,6 +19,7 @@ from crawler.config.yamlfile import from_python, read_yaml
 
 if TYPE_CHECKING:
     from crawler.config.site import Site
+    from crawler.config.site_file import RegionDefaults
     from crawler.config.urls import UrlRules
 
 FILTER_FILE = "conf/regex-urlfilter.txt"
@@ -98,6 +99,14 @@ def load_region(home: Home, code: str, known: Mapping[str, Stamp] | None = None)
         sites[SEEDS] = replace(implicit, enabled=False) if SEEDS in broken else implicit
     every = Deferred([*unread, *sites], read_later) if known else sites
     return replace(region, sites=every, read=tuple(sites), stamps=stamps, broken_sites=broken, problems=tuple(problems))
+
+
+def site_defaults(home: Home, code: str) -> "RegionDefaults":
+    """What a site of this region would start from."""
+    from crawler.config.site_file import RegionDefaults
+
+    region, defaults = read_settings(_folder(home, code), variables := home.variables())
+    return RegionDefaults(variables, region.folder, defaults, _url_rules(region.folder, []))
 
 
 def named_site(region: Region, name: str) -> "Site":

@@ -13,6 +13,9 @@ from crawler.config.request import Request
 from crawler.config.secrets import Secrets
 from crawler.config.urls import Origins, UrlRules
 
+WAITING = "no-vacancies-yet"
+"""The `items` of a site that has had no ad to learn from. It matches nothing, and a repair replaces it."""
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -226,6 +229,10 @@ class Site:
     hook: str | None = None
     allow_private: bool = False
     learned: Learned = field(default_factory=Learned, compare=False, repr=False)
+    company: str | None = None
+    repair: Literal["propose", "auto"] = "propose"
+    as_written: "Site | None" = field(default=None, compare=False, repr=False)
+    """What its file says, while a repair from Postgres stands in for some of its selectors."""
     was: str | None = None
     key_name: str | None = None
     """The name that its keys are made with, once it has been renamed. This comes from Postgres."""
@@ -234,6 +241,10 @@ class Site:
     def is_link_crawl(self) -> bool:
         """Otherwise it is a board, whose lists lead to its ads."""
         return self.frontpage is None
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self.frontpage and WAITING in self.frontpage.items)
 
     @property
     def only_in(self) -> str | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from crawler.config import blocks, partner_feeds, scalars, scrapy_settings, session, spider, starts
+from crawler.config.company import blocks_with_a_stand_in, with_company
 from crawler.config.errors import Problem
 from crawler.config.preset import with_preset
 from crawler.config.reader import Key, Reader, mapping, proper_name
@@ -35,6 +36,7 @@ def hosts(reader: Reader, node: Node, key: str) -> tuple[str, ...]:
 
 SITE_KEYS = {
     **SHARED_KEYS,
+    "company": Key(scalars.text, "The employer, for the ads that name none."),
     "depth": Key(Whole(1, 1_000_000), "List pages per start URL at most; in a link crawl, hops from a seed."),
     "hosts": Key(hosts, "Hosts that may be fetched besides those of start."),
     "strip_params": Key(scalars.words, "Query parameters that are no part of an ad's identity."),
@@ -133,7 +135,7 @@ def read_site(name: str, file: Path | None, root: Node, around: RegionDefaults) 
         start = requests[:1] or (Request(f"spider:{site.spider.path}"),)
         depth = values.get("depth", spider.DEPTH)
         site = replace(site, starts=start, linkpage=None, depth=depth, sweep=min(site.sweep, site.recheck))
-    return site, warnings
+    return with_company(site, blocks_with_a_stand_in(entries)), warnings
 
 
 def _read_blocks(
@@ -195,6 +197,8 @@ def _check_combination(reader: Reader, name: str, entries: Mapping[str, Node], v
             raise entries["frontpage"].key_error(f'"{SEEDS}" is the link crawl of urls/. Give this site another name.')
         if name == SEEDS and "spider" in entries:
             raise entries["spider"].key_error(f'"{SEEDS}" is the link crawl of urls/. Give this site another name.')
+        if not {"frontpage", "spider"} & entries.keys() and "company" in values:
+            raise entries["company"].key_error('"company" is for the ads of a list. Add a frontpage, or remove it.')
         if "frontpage" not in entries and values.get("linkpage", True) is None:
             raise entries["linkpage"].key_error("linkpage: false says that the list holds everything. Add a frontpage.")
 

@@ -67,7 +67,7 @@ def from_python(value: object, file: Path) -> Node:
 
 
 def read_yaml(file: Path) -> Node:
-    text = _with_plain_spaces(_CODE_FENCE.sub("", read_text(file, MAX_FILE_SIZE)))
+    text = with_plain_spaces(_CODE_FENCE.sub("", read_text(file, MAX_FILE_SIZE)))
     # These are the line breaks that YAML counts.
     lines = re.split("[\n\x85\u2028\u2029]", text)
     loader = _LOADER(text)
@@ -82,7 +82,7 @@ def read_yaml(file: Path) -> Node:
         loader.dispose()
 
 
-def _with_plain_spaces(text: str) -> str:
+def with_plain_spaces(text: str) -> str:
     """YAML indents with spaces only; editors and web pages put in tabs, and wide and no-break spaces."""
     indents = _INDENT.findall(text)
     tab = min((len(indent) for indent in indents if not indent.strip(" ")), default=2)

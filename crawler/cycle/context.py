@@ -100,6 +100,12 @@ class StepContext:
             yield changes
 
 
+def reopened(context: StepContext) -> StepContext:
+    """With the repairs that have been made since."""
+    rows = register(context.db, context.region, clock.now())
+    return replace(context, region=remembered(context.region, rows), rows={row.id: row for row in rows.values()})
+
+
 @contextmanager
 def open_context(home: Home, region: Region, purpose: str) -> Iterator[StepContext]:
     with open_database(home.db_url, f"freshcrawl {purpose}") as db:

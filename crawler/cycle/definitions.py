@@ -9,6 +9,7 @@ from crawler.config import clock
 from crawler.config.deferred import Deferred
 from crawler.config.errors import BrokenFile, FreshcrawlError, Problem, describe_faults
 from crawler.config.home import Home
+from crawler.config.patches import patched, selectors_digest
 from crawler.config.region import Region
 from crawler.config.regions import REGION_CODE, load_region
 from crawler.config.site import Site
@@ -77,7 +78,7 @@ def _read(region: Region, rows: Mapping[str, SiteRow]) -> dict[str, Site]:
 
 
 def remembered(region: Region, rows: Mapping[str, SiteRow]) -> Region:
-    """The region, with what Postgres knows of its sites' keys."""
+    """The region, with what Postgres knows of its sites' keys and repairs."""
     broken = dict(region.broken_sites)
     for name in region.read:
         site = region.sites.get(name)
@@ -88,6 +89,7 @@ def remembered(region: Region, rows: Mapping[str, SiteRow]) -> Region:
 
     def with_keys(name: str) -> Site | None:
         site, row = region.sites.get(name), _defined(rows, name)
+        site = site and _repaired(site, row)
         if site and row and (row.key_name or row.learned_params):
             urls = replace(site.urls, learned=tuple(row.learned_params or ()))
             return replace(site, key_name=row.key_name, urls=urls)
@@ -96,6 +98,14 @@ def remembered(region: Region, rows: Mapping[str, SiteRow]) -> Region:
     refused = broken.keys() - region.broken_sites.keys()
     sound = Deferred((name for name in region.sites if name not in refused), with_keys)
     return replace(region, sites=sound, broken_sites=broken)
+
+
+def _repaired(site: Site, row: SiteRow | None) -> Site:
+    site = site.as_written or site
+    if row and row.repair and site.repair == "auto" and row.repair[0] == selectors_digest(site):
+        with suppress(BrokenFile):
+            return patched(site, row.repair[1])
+    return site
 
 
 def _defined(rows: Mapping[str, SiteRow], name: str | None) -> SiteRow | None:

@@ -184,6 +184,8 @@ class _PageRecorder:
         ad.link, ad.fetch_url = hide(listed.entry.link), listed.entry.fetch and hide(listed.entry.fetch)
 
     def _take_entry(self, ad: Ad, listed: KeyedEntry) -> None:
+        for name in ad.listed.keys() & self._site.list_fields.keys() - listed.entry.fields.keys():
+            self._counts.add(self._site.name, f"lost:{name}")
         ad.listed, ad.listed_at = dict(listed.entry.fields), self._result.at
         ad.listed_hash = fields_hash(listed.entry.fields, listed.entry.revision)
         if (ad.state is not State.PURGED or not self._site.has_detail_pages) and not listed.entry.unchanged:

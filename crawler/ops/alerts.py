@@ -71,6 +71,12 @@ def _news(key: tuple[str, str], state: str, before: Told, after: Told) -> str | 
     return state if after[key] != told else None
 
 
+def _state(site: SiteReport) -> str:
+    """A broken list does not mend with time, so its alert does not wait for the staleness to grow."""
+    is_broken = any(found.kind == "broken" for found in site.findings)
+    return "at_risk" if is_broken and site.state == "ok" else site.state
+
+
 def _changes(region: RegionReport, before: Told, after: Told, *, is_recent: bool) -> Iterator[Alert]:
     fault = region.findings[0].message if region.findings and region.findings[0].kind == "region" else None
     if news := _news((region.code, ""), "breached" if fault else "ok", before, after):
@@ -78,7 +84,7 @@ def _changes(region: RegionReport, before: Told, after: Told, *, is_recent: bool
     mine: Told = {}
     alike = defaultdict(list)
     for site in region.sites:
-        if news := _news((region.code, site.name), site.state, before, mine):
+        if news := _news((region.code, site.name), _state(site), before, mine):
             alike[news].append(site)
     known = {key: state for key, state in before.items() if key[0] == region.code and key[1]}
     if is_recent and len(known) > MOST_APART and 2 * sum(map(len, alike.values())) <= len(known):

@@ -8,6 +8,7 @@ from typing import IO, Any
 
 import orjson
 
+from crawler.config.cells import inert
 from crawler.config.clock import iso
 from crawler.config.fields import PUBLISHED
 from crawler.storage import documents
@@ -15,7 +16,6 @@ from crawler.storage.migrations import open_database
 
 Document = dict[str, Any]
 
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _AT_A_TIME = 500
 
 
@@ -60,8 +60,6 @@ def write_csv(out: IO[bytes], docs: Iterable[Document], more_columns: Sequence[s
 
 
 def _cell(value: object) -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if isinstance(value, int | float):
         return str(value).lower()
-    text = "|".join(value) if isinstance(value, list) else str(value)
-    return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS) else text
+    return inert("|".join(value) if isinstance(value, list) else str(value))

@@ -15,6 +15,7 @@ from crawler.lifecycle.expiry import close_expired
 from crawler.lifecycle.on_classify import classify_pending
 from crawler.lifecycle.on_fetch import AdUpdater
 from crawler.linkcrawl.updatedb import CrawlDbUpdater
+from crawler.repair.attempts import attempt_repairs
 from crawler.sources.host_queues import HostWork, Phase
 from crawler.sources.verdicts import FetchItem, FetchResult
 from crawler.storage import crawldb
@@ -31,6 +32,7 @@ def fetch(context: StepContext) -> Counts:
     removals.decide(context, counts)
     classify_pending(context, counts)
     close_expired(context, counts)
+    attempt_repairs(context, counts)
     return counts
 
 

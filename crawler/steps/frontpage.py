@@ -5,9 +5,10 @@ from functools import partial
 from crawler.config import clock
 from crawler.config.errors import describe_faults
 from crawler.cycle.child import in_child
-from crawler.cycle.context import StepContext
+from crawler.cycle.context import StepContext, reopened
 from crawler.cycle.counts import Counts
 from crawler.lifecycle.results import note
+from crawler.repair.attempts import attempt_repairs, settle_repairs
 from crawler.scans.pace import plan_scans
 from crawler.scans.schedule import due_boards, scan_lists
 from crawler.scans.shared import join_other_regions
@@ -18,9 +19,19 @@ _KEPT_AS_FINDINGS = ("depth", "total", "hosts", "rows", "run")
 
 def frontpage(context: StepContext) -> Counts:
     """Scan the head of every list that is due, then spend the background time on sweeps and backfills."""
-    counts, since = _report_files(context), clock.now()
+    counts = _report_files(context)
     join_other_regions(context)
-    if boards := due_boards(context):
+    settle_repairs(context, counts)
+    context = reopened(context) if counts.total.get("repaired") else context
+    counts.update(_scan(context, due_boards(context)))
+    if repaired := attempt_repairs(context, counts):
+        counts.update(_scan(reopened(context), repaired))
+    return counts
+
+
+def _scan(context: StepContext, boards: list[int]) -> Counts:
+    counts, since = Counts(), clock.now()
+    if boards:
         open_sweeps(context, boards)
         counts.update(in_child(context, partial(scan_lists, boards)))
     finish_sweeps(context, boards, counts)

@@ -10,6 +10,7 @@ from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.cycle.recorder import Recorder
 from crawler.lifecycle.on_fetch import AdUpdater
+from crawler.repair.attempts import attempt_repairs
 from crawler.sources.host_queues import HostWork, Phase
 from crawler.sources.verdicts import FetchItem, FetchResult
 from crawler.storage import downloads
@@ -23,7 +24,9 @@ if TYPE_CHECKING:
 
 def linkpage(context: StepContext) -> Counts:
     """New ads get the budget; backlog and backfills get the background time."""
-    return in_child(context, _download) if _queues(context) else Counts()
+    counts = in_child(context, _download) if _queues(context) else Counts()
+    attempt_repairs(context, counts)
+    return counts
 
 
 def _queues(context: StepContext) -> list[HostQueue]:

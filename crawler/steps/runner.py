@@ -14,7 +14,7 @@ from crawler.config.errors import FreshcrawlError
 from crawler.config.home import Home
 from crawler.config.region import Region
 from crawler.config.regions import region_codes
-from crawler.cycle.context import StepContext, open_context
+from crawler.cycle.context import StepContext, open_context, reopened
 from crawler.cycle.counts import Counts, describe
 from crawler.cycle.definitions import read_region, register
 from crawler.extraction.containment import containing
@@ -59,6 +59,8 @@ def run_cycle(
             share = worker if worker and step in _NETWORK_STEPS else Worker()
             fresh = replace(context, started_at=row.started_at, worker=share, top_n=top_n)
             results.append(_run_step(fresh, row.id, step))
+            if results[-1].counts.total.get("repaired"):
+                apply_definitions(context := reopened(context))
     return results
 
 

@@ -130,3 +130,18 @@ class SharedHosts:
 
     def save_login(self, site: str, login: logins.FailedLogin | None) -> None:
         logins.save(self._db, self._site_ids[site], login)
+
+
+class VisitedHosts(SharedHosts):
+    """For sites that have no row yet."""
+
+    def __init__(self, db: Database) -> None:
+        super().__init__(db, {})
+
+    def introduce(self, host: str, site: str) -> None:
+        if host not in self._ids:
+            self._db.run("hosts.add", names=[host])
+            self._ids |= self._db.pairs("hosts.ids", names=[host])
+
+    def standing(self, host: str, site: str) -> Standing:
+        return "new"

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from crawler.config.origins import Origins
+from crawler.config.patches import Patch
 from crawler.config.region import Region
 from crawler.config.stamps import Stamp
 from crawler.storage.db import Database, as_ids, as_json
@@ -46,6 +47,8 @@ class SiteRow:
     has_pages: bool
     delay_s: float
     connections: int
+    repair: tuple[str, Patch] | None
+    """The one in use: a digest of the selectors that it was made for, and its changes."""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ WHERE regions.file_problem IS DISTINCT FROM excluded.file_problem;
 
 -- of_region --
 SELECT id, name, kind, enabled, file_problem, missing, definition, applied, url_rules, reranked, searchable, recorded,
-       key_name, renamed, nullif(learned_params, '{}') AS learned_params, has_pages, date_part('epoch', delay) AS delay_s, connections
+       key_name, renamed, nullif(learned_params, '{}') AS learned_params, has_pages, date_part('epoch', delay) AS delay_s, connections,
+       (SELECT json_build_array(selectors, patch) FROM repairs WHERE site_id = sites.id AND in_use) AS repair
 FROM sites WHERE region = %(region)s ORDER BY name;
 
 -- save --

@@ -6,7 +6,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class Website:
-    def __init__(self):
+    def __init__(self, poll_s=0.02):
+        self._poll_s = poll_s
         self.replies = {}
         self.hits = []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -15,7 +16,7 @@ class Website:
         self.origin = f"http://{self.host}"
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
+        threading.Thread(target=self._server.serve_forever, args=[self._poll_s], daemon=True).start()
         return self
 
     def __exit__(self, *_):

@@ -61,4 +61,4 @@ def test_no_step_asks_which_kind_of_source_a_site_has():
         for node in nodes
         if isinstance(node, ast.Attribute) and node.attr in ("frontpage", "harvest")
     }
-    assert askers <= {"config", "extraction", "sources", "authoring", "nutch"}
+    assert askers <= {"config", "extraction", "sources", "authoring", "repair", "nutch"}

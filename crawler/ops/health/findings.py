@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import starmap
 
@@ -10,8 +10,9 @@ from crawler.config.site import Site
 from crawler.ops.health import trends
 from crawler.ops.health.closing import closing_troubles
 from crawler.ops.health.countries import country_troubles
+from crawler.ops.health.repairs import SELECTOR_TROUBLES, about_repair
 from crawler.ops.phrases import counted, one_line, span
-from crawler.storage import freshness
+from crawler.storage import freshness, repairs
 from crawler.storage.db import Database
 from crawler.storage.freshness import ListTrouble, SiteMeasures
 from crawler.storage.segments import Role
@@ -72,6 +73,7 @@ class SiteDiagnoser:
         self._notes: defaultdict[int, list[Note]] = defaultdict(list)
         for note in freshness.notes(db, now - timedelta(hours=24)):
             self._notes[note.site_id].append(note)
+        self._repairs = repairs.of_sites(db, site_ids)
         self._held = freshness.held(db, COUNT_UP_TO)
         self._countries = country_troubles(db, site_ids)
         self.closing = freshness.closing(db, now)
@@ -102,7 +104,19 @@ class SiteDiagnoser:
         if closing := self.closing.get(row.site_id):
             its = site() if closing.lingering or closing.learned_params else None
             found += starmap(finding, closing_troubles(closing, its, row.target_s, stalled=stalled))
-        return tuple(found)
+        return tuple(self._with_repair(row, site, found))
+
+    def _with_repair(self, row: SiteMeasures, site: Load, found: list[Finding]) -> list[Finding]:
+        repair = self._repairs.get(row.site_id)
+        trouble = next((one for one in found if one.kind in SELECTOR_TROUBLES), None)
+        if not (repair and (trouble or repair.patch) and (its := site())):
+            return found
+        added, alone = about_repair(repair, its, row.region)
+        if added and trouble:
+            found[found.index(trouble)] = replace(trouble, message=f"{trouble.message} {one_line(added)}")
+        elif added and repair.patch and not alone:
+            alone = added
+        return [*found, finding("repair", alone)] if alone else found
 
     def _ago(self, moment: datetime) -> str:
         return span((self._now - moment).total_seconds())

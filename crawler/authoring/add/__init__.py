@@ -1,0 +1,1 @@
+"""`freshcrawl add`: from careers pages to site files."""

@@ -1,0 +1,1 @@
+"""After a redesign: works out new selectors from the ads that are known, and proves them."""
