@@ -15,6 +15,7 @@ from crawler.config.request import Request
 from crawler.config.site import Site
 from crawler.extraction.document import Document
 from crawler.extraction.limits import Unreadable
+from crawler.extraction.markup import ADDRESS_FIELDS, safe_html
 from crawler.extraction.records import Cursor, Entry, ListPage, Page
 from crawler.extraction.sitemaps import gunzip
 from crawler.sources.pages import Get
@@ -178,9 +179,16 @@ def _differences(then: dict[str, Any], now: dict[str, Any], problem: str | None)
     found: dict[str, str] = {}
     for old, new in pairs:
         for name, value in old.items():
-            if new.get(name) != value:
+            if new.get(name) != value and not (name in new and _was_extra(name, value)):
                 found.setdefault(name, f"{name} was {_short(value)} and is now {_short(new.get(name))}")
     return found
+
+
+def _was_extra(name: str, value: Any) -> bool:
+    """Saved when the name was an extra field's, and so not yet made absolute or safe."""
+    if name == "description_html":
+        return "<" not in value or safe_html(value, "") != value
+    return name in ADDRESS_FIELDS and not value.startswith(("http://", "https://"))
 
 
 def _short(value: object) -> str:

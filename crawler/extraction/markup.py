@@ -24,6 +24,7 @@ _BLOCK = re.compile(rf"</?(?:{'|'.join(_BLOCKS)})>")
 _CELL = re.compile(rf"</?(?:{'|'.join(_CELLS)})>")
 _PREFORMATTED = re.compile(r"<pre>.*?</pre>", re.S)
 _EMPTY = re.compile(r"<p>(?: |&nbsp;|</?(?:br|b|strong|i|em|u)>)*+</p> ?")
+_ADDRESS_LIKE = re.compile(r"https?://|/|\S*[/.?]\S{2,}$", re.I)
 _TAG = re.compile(r"<[a-zA-Z/!]")
 
 
@@ -86,7 +87,10 @@ def made_safe(fields: Mapping[str, str], url: str) -> dict[str, str]:
     safe = dict(fields)
     for name in ("description_html", *ADDRESS_FIELDS):
         if name in safe:
-            value = web_address(url, safe[name]) if name in ADDRESS_FIELDS else safe_html(safe[name], url)
+            if name in ADDRESS_FIELDS:  # an extra field may have held a link's text, or a picture's alt
+                value = web_address(url, safe[name]) if _ADDRESS_LIKE.match(safe[name]) else None
+            else:
+                value = safe_html(safe[name], url)
             if value:
                 safe[name] = value
             else:

@@ -80,12 +80,17 @@ def _scrub(context: StepContext, standing: Sequence[Block], scrubber: Scrubber, 
         except (Damaged, KeyError):
             members = {start: member for start, member in members.items() if start not in starts}
             continue
-        if users[0].role in _OF_AN_AD:
+        after: Sequence[warc.Capture | None]
+        if users[0].role == "walk":
+            after = scrubber.checkpoint(before)
+        elif users[0].role in _OF_AN_AD:
             after = scrubber.ad_page(before, users[0].ad_id)
         else:
             after = scrubber.list_page(before, set().union(*map(readers.__getitem__, starts)))
         for start, old, new in zip(starts, before, after, strict=True):
-            if new != old:
+            if new is None:
+                del members[start]
+            elif new != old:
                 members[start], rewritten = warc.encode(new, Secrets()), True
     if not rewritten and sum(map(len, members.values())) == segment.bytes and not any(use.erased for use in uses):
         erasure.vouch(context.db, segment.id)

@@ -95,6 +95,24 @@ class Scrubber:
 
         return self._masked(captures, site, plan, is_sound, is_shown=bool(erased))
 
+    def checkpoint(self, captures: Sequence[Capture]) -> list[Capture | None]:
+        """A run goes on from these, and would publish a mask. So a cached page goes instead, to be fetched again."""
+        site_id, site = self._site(captures)
+        if site and not site.is_link_crawl and site_id in self._sites:
+            source, erased = self._source(site), erasure.keys_of_site(self._context.db, self._blocks, site_id)
+            captures = source.without(captures, lambda entry: any(one.key in erased for one in source.keyed([entry])))
+        return [None if self._shows_erased(capture) else capture for capture in captures]
+
+    def _shows_erased(self, capture: Capture) -> bool:
+        site_id, site = self._site([capture])
+        if capture.page.url.startswith("urn:"):  # the source's own record, and no page
+            return False
+        runs = self._of_site(site_id) | (self._linked(site, capture.page) if site and site_id in self._sites else set())
+        if not runs and not self._may_name([capture], site):
+            return False
+        text = _decoded(capture.page, site)[0]
+        return Masker(text, _WORDS).masked(runs, self._named, (), in_tags=True) != text
+
     def ad_page(self, captures: Sequence[Capture], ad_id: int | None) -> list[Capture]:
         site_id, site = self._site(captures)
         plan = _Plan()

@@ -40,6 +40,10 @@ def by_keys(db: Database, blocks: Sequence[Block], keys: Iterable[int]) -> dict[
     return db.pairs("erasure.by_keys", block_ids=_ids(blocks), keys=as_ids(keys))
 
 
+def keys_of_site(db: Database, blocks: Sequence[Block], site_id: int) -> set[int]:
+    return set(db.values("erasure.keys_of_site", block_ids=_ids(blocks), site_id=site_id))
+
+
 def doubt_all(db: Database, region: str) -> None:
     db.run("erasure.doubt_all", region=region)
 

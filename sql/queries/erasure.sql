@@ -84,3 +84,7 @@ DELETE FROM feed_documents d
 WHERE EXISTS (SELECT FROM feed WHERE ad_id = d.ad_id AND region = %(region)s)
   AND NOT EXISTS (SELECT FROM feed WHERE ad_id = d.ad_id AND digest = d.digest AND next_seq IS NULL)
   AND EXISTS (SELECT FROM json_each_text(doc) WHERE value ~* %(pattern)s);
+
+-- keys_of_site --
+SELECT key FROM ad_keys WHERE ad_id = ANY(ARRAY(
+    SELECT ad_id FROM blocked_ads WHERE block_id = ANY(%(block_ids)s::integer[]) AND site_id = %(site_id)s));

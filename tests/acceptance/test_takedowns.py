@@ -134,6 +134,37 @@ def traces(project):
     return {(name, word) for name, text in everything_stored(project).items() for word in TRACES if word in text}
 
 
+SPIDER = """
+import scrapy
+
+class Jobs(scrapy.Spider):
+    name = "jobs"
+    start_urls = [{start!r}]
+
+    def parse(self, response):
+        for link in response.css("li.job a"):
+            yield response.follow(link, self.parse_job, cb_kwargs={{"title": link.css("::text").get()}})
+
+    def parse_job(self, response, title):
+        yield {{"url": response.url, "title": title, "description": response.css("#body").get()}}
+"""
+
+
+def test_a_spiders_ad_is_erased_from_its_memory_too(project, board, postgres_programs):
+    region = project.region(recheck=0, sweep=0)
+    region.write("crawl/mine.py", SPIDER.format(start=board.url))
+    region.add_site("mine", {"spider": "mine.Jobs"})
+    kept, [erased] = board.post(2), board.post(**SECRET)
+    region.run_cycle()
+    assert {name for name, _ in traces(project)} == {"dump", "solr", "segments"}
+
+    run("block", "--url", erased.url, "--reason", "Asked", "--erase", "--yes")
+
+    assert traces(project) == set()
+    region.run_cycle()
+    assert traces(project) == set() and region.searchable_urls() == {ad.url for ad in kept}
+
+
 def test_erased_text_is_nowhere_and_other_ads_still_replay(project, make_board, web, postgres_programs):
     region = project.region(recheck=0, sweep=0)
     boards = {style: make_board(style=style) for style in STYLES}

@@ -1,7 +1,7 @@
 """What a spider's earlier runs have learnt about its pages. It is stored as the list's checkpoint."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -11,7 +11,7 @@ import orjson
 
 from crawler.config import clock
 from crawler.config.site import Site
-from crawler.extraction.records import Page
+from crawler.extraction.records import Entry, Page
 from crawler.fetching.user_scrapy.messages import Saved
 from crawler.storage.warc import Capture
 
@@ -108,3 +108,17 @@ class Memory:
             Capture(page, clock.now(), self._site.name, {"kind": "list", "memory": _FORMAT}),
             *(replace(one, note={name: one.note[name] for name in ("kind", "turn", "response")}) for one in cached),
         )
+
+
+def without_requests(capture: Capture, is_erased: Callable[[Entry], bool]) -> Capture:
+    """A saved request holds what the list said of its ad."""
+    if capture.note.get("memory") != _FORMAT:
+        return capture
+    with suppress(ValueError):
+        data = orjson.loads(capture.page.body)
+        ads = (known for _, known in data["pages"] if known["saved"] and known["link"])
+        if erased := [known for known in ads if is_erased(Entry(known["link"], id=known["id"]))]:
+            for known in erased:
+                known["saved"] = None
+            return replace(capture, page=replace(capture.page, body=orjson.dumps(data)))
+    return capture

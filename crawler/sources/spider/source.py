@@ -1,7 +1,7 @@
 """The `Source` for a spider. A run is one stream of pages, which a step's scans read one after another."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property, partial
@@ -17,7 +17,7 @@ from crawler.sources.pages import Get
 from crawler.sources.source import ScannedPage, Source
 from crawler.sources.spider import items
 from crawler.sources.spider.conversation import Asking, Conversation
-from crawler.sources.spider.memory import Memory
+from crawler.sources.spider.memory import Memory, without_requests
 from crawler.sources.spider.run import Run
 from crawler.sources.spider.tally import Batch
 from crawler.storage.lists import Scan
@@ -132,6 +132,9 @@ class SpiderSource(Source):
             return None
         self._save_at = monotonic() + SAVE_EVERY_S
         return self._memory.dump(with_cache=bool(scans))
+
+    def without(self, captures: Sequence[Capture], is_erased: Callable[[Entry], bool]) -> Sequence[Capture]:
+        return [without_requests(capture, is_erased) for capture in captures]
 
     def read_with(self, get: Get, cursor: Cursor) -> ListPage:
         """Runs the spider until it has given a few ads."""

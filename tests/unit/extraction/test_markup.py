@@ -98,6 +98,10 @@ def test_addresses_are_absolute_and_http():
     assert made_safe({"logo": "/l.png", "apply_url": "javascript:f()"}, URL) == {"logo": "http://127.0.0.1/l.png"}
 
 
+def test_stored_text_that_is_no_address_is_not_made_one():
+    assert made_safe({"logo": "Acme Ltd.", "apply_url": "Apply"}, URL) == {}
+
+
 def test_a_job_posting_gives_all_four():
     posting = {
         "description": "<p>We <b>weld</b><script>f()</script></p>",
