@@ -42,7 +42,7 @@ def test_one_row_of_a_real_list_is_masked_and_the_others_read_as_before(saved, m
     before = {one.key: one.entry for one in source.keyed(source.replay(stored))}
     erased = max(before, key=lambda key: len(before[key].fields["title"]))
     monkeypatch.setattr(scrubbing.erasure, "sites", lambda *_: {1})
-    monkeypatch.setattr(scrubbing.erasure, "by_keys", lambda *_: {erased: 7})
+    monkeypatch.setattr(scrubbing.erasure, "by_keys", lambda _, __, keys: dict.fromkeys({erased} & {*keys}, 7))
     monkeypatch.setattr(scrubbing.ads, "load", lambda *_: [])
     context = SimpleNamespace(db=None, code="hk", site_ids={site.name: 1}, sites={1: site})
 
