@@ -6,10 +6,11 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import fields, is_dataclass
-from functools import wraps
+from functools import cached_property, wraps
 from multiprocessing.connection import Connection
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -118,10 +119,20 @@ class _Worker:
         self._pipe.close()
 
 
+def _renew_locks() -> None:
+    """Before Python 3.12 each cached_property has a lock, which another thread may have held at the fork."""
+    modules = [module for name, module in sys.modules.items() if name.startswith("crawler.")]
+    classes = (value for module in modules for value in vars(module).values() if isinstance(value, type))
+    for member in (member for kind in classes for member in vars(kind).values()):
+        if isinstance(member, cached_property) and "lock" in vars(member):
+            vars(member)["lock"] = threading.RLock()
+
+
 def _serve(pipe: Connection) -> None:
     global _idle
     _idle = None
     gc.freeze()
+    _renew_locks()
     signal.set_wakeup_fd(-1)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     # The step's sockets hold its locks in Postgres, which must end with it.

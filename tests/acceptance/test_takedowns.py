@@ -11,7 +11,6 @@ from typer.testing import CliRunner
 
 from crawler.cli.main import build_app
 from crawler.config.errors import UsageError
-from crawler.demo.styles import STYLES
 from crawler.publishing import reindex
 from tests.support.feed import FeedReader
 from tests.support.partner import KINDS, job, written
@@ -167,7 +166,7 @@ def test_a_spiders_ad_is_erased_from_its_memory_too(project, board, postgres_pro
 
 def test_erased_text_is_nowhere_and_other_ads_still_replay(project, make_board, web, postgres_programs):
     region = project.region(recheck=0, sweep=0)
-    boards = {style: make_board(style=style) for style in STYLES}
+    boards = {style: make_board(style=style) for style in ("plain", "gbk", "jsonld", "api", "legacy")}
     for style, board in boards.items():
         region.add_site(style, board.definition())
         board.post(2), board.post(**SECRET), board.post(2)
