@@ -109,10 +109,10 @@ def tried(site: Site, ad: AdTrial) -> dict[str, list[str]]:
         name: [
             *([f"linkpage {describe(detail[name])}"] if name in detail else []),
             *(["the page's JobPosting"] if opened else []),
-            *([f"frontpage {describe(listed[name])}"] if name in listed else []),
+            *([_in_list(site, name)] if name in listed else []),
             *(["the page's text"] if opened and name not in detail and name not in listed else []),
         ]
-        for name in (*usual, *detail, *listed)
+        for name in (*usual, *detail, *(site.frontpage.fields if site.frontpage else ()))
         if name not in ad.fields
     }
 
@@ -123,12 +123,17 @@ def sources(site: Site, ad: AdTrial) -> dict[str, str]:
 
     def source(name: str) -> str:
         if name not in given:
-            return f"frontpage {describe(site.list_fields[name])}" if name in site.list_fields else "the list"
+            return _in_list(site, name) if name in site.list_fields else "the list"
         if given[name] == "selector":
             return f"linkpage {describe(site.detail_fields.get(name, ()))}".strip()
         return "the page's JobPosting" if given[name] == "JobPosting" else f"found: {given[name]}"
 
     return {name: source(name) if name in given or name in ad.entry.fields else "the page" for name in ad.fields}
+
+
+def _in_list(site: Site, name: str) -> str:
+    rules = describe(site.list_fields[name])
+    return f"the item's {rules.replace('json:', '')}" if site.spider else f"frontpage {rules}"
 
 
 def map_text(value: Any, change: Callable[[str], str]) -> Any:

@@ -49,6 +49,8 @@ def read_row_request(reader: Reader, node: Node, names: Collection[str], codec: 
     url, chain = parts.get("url"), Chain()
     if url and (starts.bare_slot(url) or url.value) in ("link", "{link}", "{url}"):
         url = None
+    elif url and isinstance(url.value, str) and re.fullmatch(r"/\w[^@\[(]*", url.value):
+        raise url.error("the url of fetch is a whole address, starting with https://; or a selector.")
     elif url and not (isinstance(url.value, str) and re.match(r"https?://|\$?\{", url.value)):
         chain, url = rules.chain(reader, url, "url"), None
     parts["url"] = url or replace(node, value=_NO_URL)

@@ -34,6 +34,8 @@ _LITERAL = re.compile(r"true|false|-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?")
 
 def refusal(name: str, value: Any) -> str | None:
     """Why the setting cannot have this value."""
+    if name == "TWISTED_REACTOR" and str(value).endswith("AsyncioSelectorReactor"):
+        return None
     if name in _FIXED:
         fixed, why = _FIXED[name]
         return None if (str(value).lower() in ("true", "1")) == fixed else why

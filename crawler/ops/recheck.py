@@ -63,6 +63,8 @@ def _ask(home: Home, story: Story) -> tuple[str, bool]:
         if not site.has_detail_pages:
             with context.db.writing(context.code) as tx:
                 sweeps.bring_forward(tx, ad.site_id, clock.now())
+            if site.spider:
+                return "a spider reads it, so the next cycle sweeps its site, and asks for it if it has left", True
             return "it has no page of its own, so the next cycle reads its whole list", True
         item = FetchItem(site, ad.site_id, ad.request_url, ad.url, ad.id, ad.entry_id, ad.listed)
         item = replace(item, unlisted=ad.missed_at is not None, by_hand=True)

@@ -138,7 +138,8 @@ class _Host:
     async def _next(self, passage: int, site: Site, latest: float) -> Download | Passed:
         started = monotonic()
         patience = max(min(site.timeout.total_seconds(), latest - started), _AT_LEAST_S)
-        while monotonic() < (max(started, self._loaded_at) + patience if self._loaded_at else started + START_S):
+        loaded_by = max(min(started + START_S, latest), started + START_S / 3)
+        while monotonic() < (max(started, self._loaded_at) + patience if self._loaded_at else loaded_by):
             with suppress(TimeoutError):
                 async with asyncio.timeout(0.5):
                     return await self._inboxes[passage].get()

@@ -33,8 +33,8 @@ class SpiderProcess:
             self._process.connection.sendall(messages.framed(message))
 
     def receive(self, within_s: float | None = None) -> Any:
-        seconds = max(min(self.patience_s, within_s or self.patience_s), _AT_LEAST_S) if self._has_spoken else START_S
-        return self._receive(seconds)
+        most, least = (self.patience_s, _AT_LEAST_S) if self._has_spoken else (START_S, START_S / 3)
+        return self._receive(max(min(most, within_s or most), least))
 
     def _receive(self, seconds: float) -> Any:
         try:

@@ -88,6 +88,8 @@ def _notes(
         yield f"An older version is shown. {ad.reason}"
     if ad.state is State.SET_ASIDE and ad.http_status == 200 and not ad.failures:
         yield f"Mend the selectors; then `{replay_command(region, site.name, ad.first_seen)}` reads its page again."
+    if ad.is_live and site.spider:
+        yield "The site's sweeps recheck it. Its events show only the readings that changed it."
     if ad.absent:
         yield "The site's lists no longer show it."
     if ad.valid_through:
@@ -100,7 +102,7 @@ def _events(db: Database, site: Site, ad: Ad, entry: CrawlEntry | None, progress
     yield Event(ad.first_seen, "seen", progress.list_url and f"on the list {progress.list_url}")
     rechecked = entry.fetched_at if entry and entry.fetched_at != ad.fetched_at else None
     if ad.fetched_at and not site.has_detail_pages:
-        yield Event(ad.fetched_at, "read", "from its list entry")
+        yield Event(ad.fetched_at, "read", "by its spider" if site.spider else "from its list entry")
     elif ad.fetched_at:
         # The row holds the latest status only. Fields come from nothing but a good answer.
         status = 200 if ad.content_hash is not None else None if rechecked else ad.http_status

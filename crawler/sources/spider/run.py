@@ -43,7 +43,7 @@ class Run:
         self.talk = Conversation(site, "run")
         self.tally = Tally()
         self.since = clock.now()
-        """When the scan began that the run is read for. Pages that were stored since then are not asked for again."""
+        """When it began: in an earlier step, if it carries on. What was read since then is not asked for again."""
         self.is_lost = False
         """Its process is gone, and the next cycle carries on."""
         self._site = site

@@ -85,7 +85,8 @@ class SpiderSource(Source):
         run = self._stream.run
         self._head = self._head or (None if scan.pages else scan)
         began = self._memory.began
-        run.since = scan.since if scan is self._head or not began else datetime.fromtimestamp(began, UTC)
+        if began and scan is not self._head:
+            run.since = datetime.fromtimestamp(began, UTC)
         try:
             batch = self._stream.last or await self._next_batch(fetcher, self._stream)
         except Postponed:

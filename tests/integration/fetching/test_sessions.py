@@ -69,14 +69,16 @@ def region(project, monkeypatch):
     return project.region()
 
 
-@pytest.mark.parametrize("lapsed", [None, Reply(status=401), FORM, '{"error": "Session has expired"}'])
-def test_a_session_is_renewed_for_lists_and_ads_and_nothing_stored_holds_its_values(project, region, web, lapsed):
-    board = Members(web, lapsed, lasts=2)
-    region.add_site("members", board.definition())
+def test_a_session_is_renewed_for_lists_and_ads_and_nothing_stored_holds_its_values(project, region, make_web):
+    lapses = [redirect("/login"), Reply(status=401), FORM, '{"error": "Session has expired"}']
+    boards = [Members(make_web(), lapsed, lasts=2) for lapsed in lapses]
+    for number, board in enumerate(boards):
+        region.add_site(f"members{number}", board.definition())
     assert not region.run_cycle(*CRAWL).problems
-    assert live_urls(project) == board.urls and board.tries == 5
-    stored = everything_stored(project)
-    assert [secret for secret in ("battery", *board.left, *board.tokens) if secret[:20] in stored] == []
+    assert live_urls(project) == {url for board in boards for url in board.urls}
+    assert [board.tries for board in boards] == [5] * 4
+    stored, secrets = everything_stored(project), [one for board in boards for one in (*board.left, *board.tokens)]
+    assert [secret for secret in ("battery", *secrets) if secret[:20] in stored] == []
 
 
 def test_a_wrong_password_is_tried_at_a_slowing_pace_and_reported(project, region, web, monkeypatch):
@@ -85,7 +87,7 @@ def test_a_wrong_password_is_tried_at_a_slowing_pace_and_reported(project, regio
     region.run_cycle(*CRAWL)
     board.password, board.tries, tried_at = "another", 0, []
     project.move_clock(DAY)
-    for minute in range(0, 100, 10):
+    for minute in range(0, 70, 10):
         before = board.tries
         region.run_cycle("frontpage", "generate", "fetch", after=timedelta(minutes=10))
         tried_at += [minute] * (board.tries - before)

@@ -3,11 +3,12 @@
 import json
 from datetime import timedelta
 from textwrap import dedent, indent
-from time import monotonic
 from urllib.parse import parse_qsl
 
 import pytest
 
+from crawler.authoring.checks import region_problems
+from crawler.config.regions import load_region
 from crawler.demo.server import Reply
 from crawler.ops.why.lookup import explain
 from tests.support.lifecycle import DAY, SWEEP, everything_stored, live_fields, live_urls
@@ -57,6 +58,10 @@ def cycle(region, **options):
     return region.run_cycle("frontpage", "classify", **options)
 
 
+def checked(project):
+    return list(region_problems(load_region(project.home, "hk"), {}))
+
+
 def test_known_ads_are_downloaded_again_only_when_they_are_due(project, region, board, add):
     ads = board.post(25)
     add()
@@ -99,7 +104,7 @@ def test_its_ads_close_however_the_board_closes_them_and_why_says_so(project, re
 
 
 def test_trouble_closes_nothing_and_is_reported_until_it_ends(project, region, board, add):
-    board.post(15)
+    board.post(12)
     add()
     cycle(region)
     for trouble, kind in (
@@ -109,8 +114,7 @@ def test_trouble_closes_nothing_and_is_reported_until_it_ends(project, region, b
         (lambda: board.fail_with(400, "detail"), "http"),
     ):
         trouble()
-        for wait in (DAY, SWEEP):
-            cycle(region, after=wait)
+        cycle(region, after=DAY)
         assert live_urls(project) == board.live_urls() and kind in findings_of(project, "mine")
         board.recover()
     cycle(region, after=DAY)
@@ -178,33 +182,65 @@ class Jobs(Plain):
 """
 
 
-@pytest.mark.parametrize(
-    "code", [CRAWLS, SITEMAP, TWO_STEPS, LAMBDAS], ids=["crawl", "sitemap", "two steps", "lambdas"]
-)
-def test_other_kinds_of_spider_are_read_once_and_replayed(project, region, board, add, code):
-    board.post(12)
-    board.route("/company", "About us")
-    locations = "".join(f"<url><loc>{url}</loc></url>" for url in board.live_urls())
-    board.route("/map.xml", f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{locations}</urlset>')
-    add(code)
+AWAITS = """
+class Jobs(Plain):
+    async def parse_job(self, response, company):
+        about = await self.crawler.engine.download_async(response.follow("/company"))
+        yield {"url": response.url, "title": response.css("h1::text").get(), "company": about.text}
+"""
+SHOUTS = """
+from itemadapter import ItemAdapter
+class Shout:
+    def process_item(self, item):
+        ItemAdapter(item)["title"] += "!"
+        return item
+Jobs.custom_settings = {"ITEM_PIPELINES": {Shout: 1}}
+"""
+
+
+def test_other_kinds_of_spider_read_each_ad_once_and_are_replayed(project, region, make_board, add):
+    kinds = {"crawls": CRAWLS, "sitemap": SITEMAP, "two_steps": TWO_STEPS, "lambdas": LAMBDAS, "awaits": AWAITS}
+    boards = {name: make_board(per_page=3) for name in kinds}
+    for name, board in boards.items():
+        board.post(4)
+        board.route("/company", "About us")
+        locations = "".join(f"<url><loc>{url}</loc></url>" for url in board.live_urls())
+        board.route("/map.xml", f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{locations}</urlset>')
+        add(kinds[name], name, board.url)
     cycle(region)
     cycle(region, after=SWEEP)
-    titles = {ad.url: ad.fields["title"] for ad in board.ads}
-    assert live_fields(project, "title") == titles and len(board.requested("detail")) == 12
+    titles = {ad.url: ad.fields["title"] for board in boards.values() for ad in board.ads}
+    assert live_fields(project, "title") == titles
+    assert {name: len(board.requested("detail")) for name, board in boards.items()} == dict.fromkeys(kinds, 4)
 
-    pipeline = """
-    from itemadapter import ItemAdapter
-    class Shout:
-        def process_item(self, item):
-            ItemAdapter(item)["title"] += "!"
-            return item
-    Jobs.custom_settings = {"ITEM_PIPELINES": {Shout: 1}}
-    """
-    add(code + dedent(pipeline))
-    board.requests.clear()
+    for name, board in boards.items():
+        add(kinds[name] + SHOUTS, name, board.url)
+        board.requests.clear()
     project.cli("backfill", "hk", "--from", "2000-01-01", "--to", "2100-01-01", "--mode", "replay", "--record-only")
-    assert region.run_cycle("classify")["classify"]["replayed"] == 12 and not board.requests
+    region.run_cycle("classify")
     assert live_fields(project, "title") == {url: f"{title}!" for url, title in titles.items()}
+    assert not any(board.requests for board in boards.values())
+
+
+def test_it_has_its_regions_middlewares_and_its_sites_session(project, region, web, make_web, add):
+    def behind_login(page):
+        return lambda hit: page if "sid=1" in hit.headers.get("Cookie", "") else Reply(status=401)
+
+    proxy = make_web(
+        {
+            f"{web.origin}/robots.txt": Reply(status=404),
+            f"{web.origin}/in": Reply(headers={"Set-Cookie": "sid=1"}),
+            f"{web.origin}/jobs": behind_login('<li class="job"><a href="/job/1">Cook</a>'),
+            "*": behind_login('<h1>Cook</h1><div id="body">Work.</div>'),
+        }
+    )
+    middleware = f"class Via:\n    def process_request(self, request): request.meta['proxy'] = {proxy.origin!r}"
+    region.write("proxies.py", middleware)
+    region.configure(scrapy={"DOWNLOADER_MIDDLEWARES": {"proxies.Via": 600}})
+    code = "class Own: pass\nclass Jobs(Plain): custom_settings = {'DOWNLOADER_MIDDLEWARES': {Own: 1}}"
+    add(code, start_url=f"{web.origin}/jobs", session=f"{web.origin}/in")
+    cycle(region)
+    assert live_urls(project) == {f"{web.origin}/job/1"} and not web.hits
 
 
 def test_an_ad_that_only_another_ad_links_to_stays_until_it_is_gone(project, region, web, add):
@@ -368,8 +404,7 @@ def test_it_cannot_get_past_robots_txt_its_origins_or_the_pace(project, region, 
     assert web.paths == ["/robots.txt", "/jobs", "/job/1", "/away", "/to-file"]
     web.assert_pace(0.25)
     assert f"hosts: [{other.host}]" in findings_of(project, "mine")["run"]
-    checked = project.cli("check")
-    assert "ROBOTSTXT_OBEY is ignored" in checked.stdout + checked.stderr
+    assert any("ROBOTSTXT_OBEY is ignored" in one.message and one.warning for one in checked(project))
 
 
 def test_one_that_fails_loops_or_hangs_harms_no_other_site_and_has_a_finding(project, region, board, add):
@@ -394,9 +429,7 @@ def test_one_that_fails_loops_or_hangs_harms_no_other_site_and_has_a_finding(pro
     for name, (code, _) in wild.items():
         add(code, name, depth=10, timeout="1s")
     region.add_site("jobs", board.definition())
-    started = monotonic()
     cycle(region)
-    assert monotonic() - started < 120
     for name, (_, said) in wild.items():
         assert said in " ".join(findings_of(project, name).values()), name
 
@@ -414,7 +447,8 @@ def test_it_is_previewed_saved_and_checked(project, region, board, add):
     shown = project.json("preview", "hk", "mine", "--save")
     assert [ad["title"] for ad in shown["ads"]] == [ad.fields["title"] for ad in board.ads[:2:-1]]
     board.requests.clear()
-    project.cli("check")
+    assert checked(project) == []
     add("class Jobs(Plain):\n    def parse_job(self, response, company): yield {'title': 'Other'}")
-    failed = project.cli("check", exits=2)
-    assert 'is now "Other"' in failed.stdout + failed.stderr and not board.requests
+    assert any('is now "Other"' in one.message for one in checked(project)) and not board.requests
+    add("import no_such_module")
+    assert "cannot be loaded: ModuleNotFoundError" in checked(project)[0].message

@@ -3,8 +3,6 @@
 import json
 from collections import Counter
 
-import pytest
-
 from tests.support.lifecycle import SWEEP
 from tests.support.operations import findings_of
 
@@ -36,58 +34,57 @@ class Workday:
         first = {"total": len(jobs), "facets": list(map(facet, self.facets))} if not asked["offset"] else {"total": 0}
         return json.dumps({"jobPostings": rows, **first})
 
-    def add_to(self, region, cap=CAP, **keys):
+    def add_to(self, region, name="wd", cap=CAP):
         own = {"frontpage": {"split": {"cap": cap}}} if cap else {}
-        region.add_site("wd", {"preset": "workday", "board": "a/b", "base_url": self.web.origin, **own, **keys})
+        region.add_site(name, {"preset": "workday", "board": "a/b", "base_url": self.web.origin, **own})
 
 
-def swept(project):
-    (row,) = project.sql("SELECT complete_no, cut, (SELECT count(*) FROM ads) AS ads FROM sites WHERE name = 'wd'")
+def swept(project, name="wd"):
+    """How many ads the site has, and whether a sweep was complete."""
+    query = "SELECT complete_no, (SELECT count(*) FROM ads WHERE site_id = s.id) AS ads FROM sites s WHERE name = %s"
+    (row,) = project.sql(query, name)
     return row.ads, bool(row.complete_no)
 
 
-def by(divisor, prefix="v"):
-    return lambda job: [f"{prefix}{job % divisor}"]
+def by(divisor):
+    return lambda job: [f"v{job % divisor}"]
 
 
-def test_the_preset_reads_all_of_2100_jobs(project, web):
-    region = project.region()
-    Workday(web, 2100, {"family": by(7), "time": by(2)}, cap=2000).add_to(region, cap=None)
+def test_a_capped_search_is_divided_until_every_part_fits(project, make_web):
+    region, twice = project.region(), {"family": by(2), "locations": by(3)}
+    cases = {
+        "twice": twice,
+        "several_values": {"locations": lambda job: [f"a{job % 5}", f"b{job % 7}"]},
+        "some_lack_one": {"remote": lambda job: [f"r{job % 4}"] * (job < 200), "family": by(5)},
+    }
+    for name, facets in cases.items():
+        Workday(make_web(), 250, facets).add_to(region, name)
+    Workday(make_web(), 250, twice).add_to(region, "unstated_cap", cap=None)
+    (real := Workday(make_web(), 2100, {"family": by(7), "time": by(2)}, cap=2000)).add_to(region, cap=None)
     region.run_cycle("frontpage")
-    assert swept(project) == (2100, True) and len(web.hits) < 220
+    assert [swept(project, name) for name in (*cases, "unstated_cap")] == [(250, True)] * 4
+    assert swept(project) == (2100, True) and len(real.web.hits) < 220
 
 
-@pytest.mark.parametrize(
-    ("facets", "cap"),
-    [
-        ({"family": by(2), "locations": by(3)}, CAP),
-        ({"family": by(2), "locations": by(3)}, None),
-        ({"locations": lambda job: [f"a{job % 5}", f"b{job % 7}"]}, CAP),
-        ({"remote": lambda job: [f"r{job % 4}"] * (job < 300), "family": by(5)}, CAP),
-    ],
-    ids=["twice", "unstated cap", "several values", "a facet that some lack"],
-)
-def test_a_capped_search_is_divided_until_every_part_fits(project, web, facets, cap):
+def test_one_that_cannot_be_divided_is_no_complete_sweep_and_has_a_finding(project, make_web):
     region = project.region()
-    Workday(web, 350, facets).add_to(region, cap)
+    cases = {"none": {}, "one": {"family": by(1)}, "uneven": {"family": lambda job: ["big" if job else "small"]}}
+    for name, facets in cases.items():
+        Workday(make_web(), 150, facets).add_to(region, name)
     region.run_cycle("frontpage")
-    assert swept(project) == (350, True)
+    for name in cases:
+        assert swept(project, name)[1] is False and "`split` finds no facet" in findings_of(project, name)["closing"]
 
 
-@pytest.mark.parametrize("facets", [{}, {"family": by(1)}, {"family": lambda job: ["big" if job else "small"]}])
-def test_one_that_cannot_be_divided_is_no_complete_sweep_and_has_a_finding(project, web, facets):
-    region = project.region()
-    Workday(web, 150, facets).add_to(region)
+def test_a_search_that_gives_all_its_jobs_is_not_divided(project, make_web):
+    region, facets = project.region(), {"family": by(2), "time": by(3), "locations": lambda job: ["a", "b"]}
+    boards = {count: Workday(make_web(), count, facets, cap) for count, cap in ((60, CAP), (CAP, CAP), (160, 1000))}
+    for count, board in boards.items():
+        board.add_to(region, f"has{count}")
     region.run_cycle("frontpage")
-    assert swept(project)[1] is False and "`split` finds no facet" in findings_of(project, "wd")["closing"]
-
-
-@pytest.mark.parametrize(("count", "cap"), [(60, CAP), (CAP, CAP), (160, 1000)])
-def test_a_search_that_gives_all_its_jobs_is_not_divided(project, web, count, cap):
-    region = project.region()
-    Workday(web, count, {"family": by(2), "time": by(3), "locations": lambda job: ["a", "b"]}, cap).add_to(region)
-    region.run_cycle("frontpage")
-    assert swept(project) == (count, True) and not any(json.loads(hit.body)["appliedFacets"] for hit in web.hits[1:])
+    for count, board in boards.items():
+        assert swept(project, f"has{count}") == (count, True)
+        assert not any(json.loads(hit.body)["appliedFacets"] for hit in board.web.hits[1:])
 
 
 def test_the_parts_are_read_across_cycles_and_a_quick_scan_reads_none(project, web):
