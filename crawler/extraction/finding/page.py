@@ -83,7 +83,7 @@ def _find_in_html(found: Found, document: Document, known: Mapping[str, str], la
     found.add(facts.labelled(page))
     found.add(facts.named(page, title.block))
     lacks = "description" in found.fields and {"company", "location"}.intersection(found.wanted) - found.fields.keys()
-    if lacks and (record := find_record(_carried(document), title.text)):
+    if lacks and (record := find_record(_carried(_scripts_about(document, title.text)), title.text)):
         found.add_record(record, document.base)
     if title.block:
         found.add(facts.beside_title(page, title.block))
@@ -172,11 +172,20 @@ def _repeats(sections: Counter[str]) -> bool:
 
 
 def _find_in_data(found: Found, document: Document, title: str) -> None:
-    record = find_record(_carried(document), title)
+    record = find_record(_carried(document.text), title)
     if record and not record.is_closed and not notices.closing_notice(document):
         found.add_record(record, document.base)
 
 
-def _carried(document: Document) -> list[Any]:
+def _scripts_about(document: Document, title: str) -> str:
+    """Reading all of a page's data would cost more than finding its text did."""
+    plain_words = max(re.split(r"[^A-Za-z0-9 ]", title), key=len).strip()
+    scripts = (
+        script for script in document.tags("script") if plain_words in (text := script.text()) and "escription" in text
+    )
+    return "".join(script.html or "" for script in scripts)
+
+
+def _carried(markup: str) -> list[Any]:
     """Without arrays, which are lists of jobs."""
-    return [value for _, value in carried_values(document.text) if isinstance(value, dict)]
+    return [value for _, value in carried_values(markup) if isinstance(value, dict)]
