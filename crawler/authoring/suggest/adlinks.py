@@ -5,13 +5,14 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
-from statistics import median
+from statistics import mean, median
 from urllib.parse import parse_qsl, urlsplit
 
 from selectolax.lexbor import LexborNode
 
 from crawler.authoring.suggest import words
 from crawler.authoring.suggest.naming import ancestors, label, names, text_of
+from crawler.authoring.suggest.topics import OTHER, Topics, topics_of
 from crawler.authoring.suggest.words import share
 from crawler.extraction.document import Document
 from crawler.extraction.limits import MAX_LINKS
@@ -19,6 +20,8 @@ from crawler.extraction.text import element_text, paragraphs
 
 # Menus score about 2, a bare list of titles 4, and rows with their facts 6 or more.
 _CONVINCING = 3.5
+_VOUCHED = 6.5
+_DATED = re.compile(r"/20\d\d/\d\d?/(?:\d\d?/)?")
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class AdLinks:
     rows: list[LexborNode]
     """For each link, the largest element that holds no other ad."""
     score: float
+    named: float = 0
+    """The part of the rows that seem to name a job."""
 
 
 def shape(url: str) -> str:
@@ -55,17 +60,19 @@ def identity(url: str) -> str:
     return f"{path}?{[pair for pair in parse_qsl(query) if not words.TRACKING.match(pair[0])]}"
 
 
-def find_ad_links(document: Document) -> AdLinks | None:
+def find_ad_links(document: Document, topics: Topics | None = None) -> AdLinks | None:
+    topics = topics or topics_of(document)
     groups: dict[tuple[str, ...], list[Link]] = defaultdict(list)
     for link in _links(document):
         path = "/".join(node.tag or "" for node in link.above)
         dress = " ".join(names(link.node)[:1] + names(link.above[0])[:1])
         action = link.text if words.ACTION.match(link.text) else ""
+        action = "pdf" if action and ".pdf" in link.url.lower() else action
         cell = next((str(_column(node)) for node in link.above[:3] if node.tag == "td"), "")
         for key in ((path, dress, cell), (path, shape(link.url), cell, action), (dress, shape(link.url), action)):
-            groups[key].append(link)
+            groups[(*key, str(topics.of(link.node) == OTHER))].append(link)
     distinct = {tuple(link.node.mem_id for link in group): group for group in groups.values()}
-    best = max(map(_judge, distinct.values()), key=lambda found: found.score, default=None)
+    best = max((_judge(group, topics) for group in distinct.values()), key=lambda found: found.score, default=None)
     return best if best and best.score >= _CONVINCING else None
 
 
@@ -115,7 +122,7 @@ def _rows(links: list[Link]) -> list[LexborNode]:
     return rows
 
 
-def _judge(links: list[Link]) -> AdLinks:
+def _judge(links: list[Link], topics: Topics) -> AdLinks:
     rows = _rows(links)
     ads = len({identity(link.url) for link in links})
     step = math.ceil(len(links) / 30)
@@ -136,8 +143,12 @@ def _judge(links: list[Link]) -> AdLinks:
     titled = [row if words.ACTION.match(text) else text for text, row in zip(texts, openings, strict=True)]
     # With neither a job's name in their text nor an address each, links are filters or teasers.
     named = share(words.ROLE, (text[:150] for text in titled))
+    topic = mean(topics.of(link.node) for link in sample)
+    is_varied = len(set(titled)) == len({link.url for link in sample})
+    named = max(named, 0.5 * topic * is_varied)
+    numbered = share(words.AN_ID, (_DATED.sub("/", f"/{target}") for target in targets))
     addressed = max(
-        share(words.AN_ID, (f"/{target}" for target in targets)),
+        numbered,
         share(words.JOB_URL, set(paths)) * (len(set(paths)) > 1),
     )
     score = (
@@ -145,7 +156,9 @@ def _judge(links: list[Link]) -> AdLinks:
         + 0.7 * math.log2(min(max(facts, 1), 8))
         + 2.0 * math.sqrt(named)
         - 1.5 * (named < 0.2 and addressed < 0.5)
-        + 1.5 * share(words.AN_ID, (f"/{target}" for target in targets))
+        + 1.5 * numbered
+        + (3.0 - 2.0 * named) * min(topic, 0)
+        - 2.0 * share(words.FIELD_VALUES["posted"], (text for text in texts if len(text) < 20))
         + 1.2 * share(words.JOB_URL, (re.sub(r"=[^&]*", "", target)[:120] for target in targets))
         + 0.7 * share(re.compile(r"title|job|position|^a .*\bh[1-4]\b", re.I), dressing)
         + 0.7 * max(share(words.FIELD_VALUES[name], row_texts) for name in ("posted", "salary", "location"))
@@ -161,7 +174,9 @@ def _judge(links: list[Link]) -> AdLinks:
         - (0.3 if named >= 0.25 else 1.0) * share(words.ACTION, texts)
         - 2.0 * sum(link.in_chrome for link in sample) / len(sample)
         - 3.0 * (1 - ads / len({row.mem_id for row in rows}))
-        - 1.0 * (ads == 1)
+        - 1.0 * (ads == 1 and not (topic > 0 and named > 0.5))
         - 3.0 * share(re.compile(r"^\d{1,4}$"), texts)
     )
-    return AdLinks(links, rows, score)
+    # A heading such as "Vacancies" vouches for bare links. It does not choose between two good lists.
+    score = max(score, min(score + 1.5 * is_varied * topic, _VOUCHED)) if topic > 0 else score
+    return AdLinks(links, rows, score, named)

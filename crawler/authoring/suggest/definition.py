@@ -17,6 +17,7 @@ from crawler.authoring.suggest.naming import literal_url as literal_url
 from crawler.authoring.suggest.naming import text_of
 from crawler.authoring.suggest.presets import preset_among, preset_at
 from crawler.authoring.suggest.rows import choose_selectors, find_next
+from crawler.authoring.suggest.topics import OTHER, Topics, topics_of
 from crawler.authoring.suggest.words import share
 from crawler.config.errors import FreshcrawlError
 from crawler.config.fields import STANDARD
@@ -167,33 +168,41 @@ def _tried(document: Document, frontpage: dict[str, Any], *notes: str, links: Li
 
 
 def _for_rows(document: Document, get: Get | None) -> Suggestion | None:
-    links = find_ad_links(document) if document.is_html else None
+    if not document.is_html:
+        data = find_data_list(document)
+        return _for_data(document, data, get) if data else None
+    topics = topics_of(document)
+    links = find_ad_links(document, topics)
     if links and links.score >= _SURE:
         return _for_links(document, links)
-    named = share(words.ROLE, (text_of(row)[:150] for row in links.rows)) if links else 0
-    if document.is_html and named < 0.5 and no_vacancies_notice(document) and (not links or links.score < _DOUBTFUL):
+    named = links.named if links else 0
+    is_weak = links and (named < 0.5 or len(links.links) <= 2) and links.score < _DOUBTFUL + (named < 0.5)
+    if is_weak and no_vacancies_notice(document):
         links = None
     data = find_data_list(document)
     if data and data.guessed_link and links and named >= 0.5 and len(links.links) >= data.rows / 2:
         data = None
     if data and (links is None or data.score - 3 * data.guessed_link > links.score):
         return _for_data(document, data, get)
-    if not document.is_html or (links is None and _embedded(document)):
+    if links is None and _embedded(document):
         return None
-    inline = find_inline_list(document)
-    leads_to_ads = links and named >= 0.5 and not all(words.APPLY.search(link.text) for link in links.links)
-    if (
-        inline
-        and (inline.count > 1 or inline.has_links)
-        and (links is None or (links.score < _DOUBTFUL and not leads_to_ads))
+    # Where the links do not name their jobs, it is surer to start from the titles.
+    links_name_jobs = links and named >= 0.5 and share(words.ACTION, (link.text for link in links.links)) < 0.5
+    inline = find_inline_list(document, topics)
+    if inline and (inline.count > 1 or inline.has_links):
+        is_rival = inline.has_links and links and inline.count >= 0.8 * len(links.links)
+        if links is None or (
+            not links_name_jobs and (links.score < _DOUBTFUL or is_rival or (not inline.has_links and named < 0.5))
+        ):
+            return _for_inline(document, inline)
+    if (not links_name_jobs or (links and len(links.links) > 1)) and (
+        single := _for_single_ad(document, links, topics)
     ):
-        return _for_inline(document, inline)
-    if (not leads_to_ads or (links and len(links.links) > 1)) and (single := _for_single_ad(document, links)):
-        is_vague = single.site["frontpage"]["items"] == "body"
+        is_vague = single.site["frontpage"]["items"] == "body" or (inline and inline.is_announced)
         return _for_inline(document, inline) if is_vague and inline and inline.count == 1 else single
-    if links is None:
-        return _for_inline(document, inline) if inline else None
-    return _for_links(document, links)
+    if inline and (links is None or (inline.is_announced and named < 0.5)):
+        return _for_inline(document, inline)
+    return _for_links(document, links) if links else None
 
 
 def _for_links(document: Document, links: AdLinks) -> Suggestion:
@@ -236,13 +245,15 @@ def _for_inline(document: Document, inline: InlineList) -> Suggestion:
     return _tried(document, inline.frontpage, *bare * ("description" not in inline.frontpage["fields"]), links="page")
 
 
-def _for_single_ad(document: Document, links: AdLinks | None) -> Suggestion | None:
+def _for_single_ad(document: Document, links: AdLinks | None, topics: Topics) -> Suggestion | None:
     """The page is one ad. It is its own list, so that the ad closes when its title goes."""
     ad = read_ad(load({"start": literal_url(document.page.url), "frontpage": {"items": "a"}}), document.page, {})
     title = ad.fields.get("title", "")
     if not ad.stands_alone or (links and not words.ROLE.search(title) and ad.sources["title"] != "JobPosting"):
         return None
     if links and any(plain(title) in plain(link.text) and not words.APPLY.search(link.text) for link in links.links):
+        return None
+    if {topics.of_block(block) for block in topics.page.blocks if block.text == title} == {OTHER}:
         return None
     link = {"const": literal_url(document.page.url.partition("#")[0])}
     heading = detail_fields([document], [title], ["title"]).get("title")

@@ -186,6 +186,7 @@ def _title_score(column: Column, columns: Sequence[Column]) -> float:
         - 2 * max(share(pattern, column.values) for name, pattern in words.FIELD_VALUES.items() if name != "location")
         - 1.5 * mean(map(is_place, column.values))
         + 0.7 * column.is_heading
+        - 4 * mean(not any(map(str.isalpha, value)) for value in column.values)
         - length / 100
     )
 

@@ -28,6 +28,7 @@ ACTION = _words(
     |(?:view|see|read|download)(?:\ \w+){1,3}|(?:full\ )?(?:job|position|role)\ (?:description|details|pack|spec\w*)|pdf
     |more(?:\ info\w*)?|(?:(?:info|details|view|learn\ more)\ (?:&|and)\ )?apply(?:\ now|\ here)?|save|share|open
     |download
+    |(?:click\ )?here|apply\ (?:on|via|with|through)\ \w+
     |查[看閱阅].{0,3}|[详詳]情|更多|(?:立即|我要)?(?:申[请請]|應徵|应聘).{0,2})?\W*$"""
 )
 SEARCH = _words(r"(?<!\w)jobs(?:\ in\ .*|\ ?\(\d+\))?$|招聘$")

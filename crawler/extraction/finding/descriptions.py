@@ -11,6 +11,7 @@ from crawler.extraction.finding import words
 from crawler.extraction.finding.outline import Block, Box, Outline
 
 _PROSE = 60
+_OPENING = 6
 _MAX_MARKUP = 600_000
 _NAMED = ("job-desc", "job_desc", "jobdesc", "description", "job-ad-details", "job-body", "job-content")
 
@@ -106,6 +107,10 @@ def read_body(page: Outline, body: Box, title: Block | None) -> list[Block]:
         if not any(block.section for block in before) and sum(map(is_prose, before)) < 2:
             blocks = blocks[len(before) + 1 :]
     cards = _cards(blocks)
+    if title and 0 < body.start - title.at <= _OPENING:
+        # A banner may hold the first paragraph with the title.
+        between = page.blocks[title.at + 1 : body.start]
+        blocks = [block for block in between if is_prose(block) and block.text.endswith((".", "。"))] + blocks
     kept = [
         block
         for block in blocks

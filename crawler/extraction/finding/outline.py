@@ -61,6 +61,7 @@ _NAMING = (
     "data-qa",
     "data-ui",
 )
+_FORM_HEADING = re.compile(r"(?i)apply\b|(?:job |online )?application\b|submit your|(?:立即|在[线線])?申[请請]")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -78,6 +79,7 @@ class Box:
     end: int = 0
     last_part: int = 0
     zone: Zone = "main"
+    inputs: int = 0
 
 
 @dataclass(eq=False)
@@ -178,6 +180,7 @@ class _Walk:
             box.end = len(page.blocks) + bool(self.parts) if box.last_part > box.first_part else box.start
             if box.parent is None:
                 return page
+            box.parent.inputs += box.inputs + (box.tag == "input")
             child, box = box.node.next, box.parent
             styles.pop()
 
@@ -245,6 +248,8 @@ def _mark_zones(page: Outline) -> None:
     prose = sum(block.size for block in page.blocks if not block.linked)
     decided, weighed = 0, 0
     for box in page.boxes:
+        if box.zone == "main" and box.inputs > 1 and _opens_a_form(page.inside(box)[:1]):
+            box.zone = "form"
         if box.zone == "main" or box.end <= max(box.start, decided):
             continue
         # Zones within zones are each weighed whole.
@@ -259,6 +264,24 @@ def _mark_zones(page: Outline) -> None:
             block.zone = box.zone
         decided = decided if box.zone == "side" else box.end
     _mark_other_jobs(page)
+    _mark_copies(page)
+
+
+def _mark_copies(page: Outline) -> None:
+    """Some site builders write a part once for each width of screen."""
+    last: dict[Box | None, Box] = {}
+    for box in page.boxes:
+        if box.end == box.start or box.tag not in _BLOCKS or box.tag in ("td", "th", "tr", "li"):
+            continue
+        before, last[box.parent] = last.get(box.parent), box
+        if before and before.end <= box.start and page.parts_of(before) == page.parts_of(box):
+            shown = any(block.zone == "main" for block in page.inside(before)) or before.zone == "chrome"
+            for block in page.inside(box) if shown else ():
+                block.zone = box.zone = "chrome"
+
+
+def _opens_a_form(first: list[Block]) -> bool:
+    return any(block.box.tag == "label" or (block.heading and _FORM_HEADING.match(block.text)) for block in first)
 
 
 def _holds_the_ad(box: Box, blocks: list[Block], prose: int) -> bool:
@@ -268,6 +291,8 @@ def _holds_the_ad(box: Box, blocks: list[Block], prose: int) -> bool:
     has_h1 = any(block.heading == 1 and not block.linked for block in blocks)
     if box.zone == "jobs" or box.tag in ("nav", "footer") or re.search("cookie|consent|onetrust", box.name):
         return has_h1 and own > 0.5 * prose
+    if box.tag == "header" and box.zone == "side" and has_h1 and sum(block.linked for block in blocks) < 3:
+        return True
     if box.zone == "hidden":
         return own > 0.8 * prose or (sections > 0 and own > 100)
     if box.zone == "chrome" and has_h1 and own <= 0.6 * prose:

@@ -153,7 +153,10 @@ def _is_one_ad(document: Document, page: Outline, title: Title, blocks: list[Blo
     if notices.not_found_notice(document) or (not is_whole and notices.no_vacancies_notice(document)):
         return False
     labels = len({name for name, _, _ in facts.labelled(page)})
+    if title.score < 4 and not sections and not labels:
+        return False
     evidence = min(topics, 6) + 1.5 * min(len(sections), 3) + min(labels, 3) + 3 * bool(words.ROLE.search(title.text))
+    evidence += title.score >= 5
     # Whatever the page's language, its markup is named in English.
     boxes = [block.box for block in (title.block, *blocks[:1], *blocks[-1:]) if block]
     is_named = any(map(_is_named_for_an_ad, boxes)) and size > 400 and title.score >= 4

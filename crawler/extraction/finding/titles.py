@@ -15,6 +15,7 @@ _SEPARATOR = re.compile(
     r"\s[-–—|·•»>/@]+\s|\s?[|｜_]\s?|:\s|\s(?:at|in|bei|chez|en|hiring|job in)\s|(?<=[^\x00-\x7f])-"
 )
 _NAMED = re.compile(r"(?:job|position|posting|vacancy|offer|role)[\w-]{0,12}(?:title|name|headline)")
+_HOME = re.compile(r"(?:https?://[^/]+)?/?")
 _PREFIX = re.compile(
     r"^(?:(?:job|position|role)(?: title| opening)?|vacancy|(?:we(?:['’]re| are) |now )?hiring|招聘"
     r"|[职職]位(?:名[称稱])?)\s?[:：]\s*",
@@ -75,7 +76,8 @@ def find_title(page: Outline, head: Head, known: str, body: Box | None = None) -
             continue
         in_head = any(plain in title for title in stated) and words.size(plain) > 3
         is_whole = in_head and any(map(plain.startswith, pieces)) and any(map(plain.endswith, pieces))
-        if not (marked or is_whole or wanted):
+        opens_the_ad = body and -3 <= block.at - body.start <= 1 and len(text) < 60 and words.ROLE.search(text)
+        if not (marked or is_whole or wanted or opens_the_ad):
             continue
         score = (
             marked
@@ -87,6 +89,7 @@ def find_title(page: Outline, head: Head, known: str, body: Box | None = None) -
             - 4 * (plain == words.plain(head.site))
             - 3 * ("logo" in block.box.name or block.zone == "hidden")
             - 2 * block.linked
+            - 3 * (block.linked and any(_HOME.fullmatch(href) for _, href, _ in block.run if href))
             - 1.5 * (text.endswith((".", "。", "?", "!")) or words.size(text) > 110)
             - (_distance(block, body) if body else 0)
         )
@@ -120,7 +123,7 @@ def _candidates(page: Outline) -> Iterator[tuple[Block, str, float]]:
         labelled = words.label_of(block.text) == "title"
         # A heading often holds a badge, the company or the place in an element of its own.
         several = block.heading and len(block.parts) > 1
-        yield block, text, marked
+        yield block, text, marked - (len(block.parts) > 2 and any(map(words.WORK_TYPE.search, block.parts[1:])))
         if several:
             yield from ((block, part.strip(" -–|"), marked - 0.3) for part in block.parts)
 
