@@ -29,7 +29,8 @@ _FIXED = {
     "REMOTE_CONTROL_ENABLED": (False, "a fetching process opens no listener"),
 }
 _GUARDS = re.compile(r"scrapy\..*\.(RobotsTxt|Offsite)Middleware")
-_LITERAL = re.compile(r"true|false|-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?")
+_ORDER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?")
+_LITERAL = re.compile(f"true|false|{_ORDER.pattern}")
 
 
 def refusal(name: str, value: Any) -> str | None:
@@ -54,13 +55,16 @@ def read_settings(reader: Reader, node: Node, key: str) -> ScrapySettings:
             if why := refusal(name, value):
                 raise entry.key_error(f"{name[:80]} is refused: {why}. Remove it.")
             if re.fullmatch(r"(DOWNLOADER|SPIDER)_MIDDLEWARES|ITEM_PIPELINES|EXTENSIONS|ADDONS", name):
-                _check_components(entry, name, value)
+                values[name] = _components(entry, name, value)
     return ScrapySettings(json.dumps(values), Secrets(tuple(own.secrets)), node.file)
 
 
-def _check_components(node: Node, name: str, value: Any) -> None:
-    if not isinstance(value, dict) or not all(isinstance(order, int | float | None) for order in value.values()):
+def _components(node: Node, name: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict) or not all(
+        order is None or _ORDER.fullmatch(str(order)) for order in value.values()
+    ):
         raise node.error(f'{name} takes lines such as "myproject.module.Class: 500". null switches one off.')
+    return {path: json.loads(order) if isinstance(order, str) else order for path, order in value.items()}
 
 
 def _value(reader: Reader, node: Node) -> Any:

@@ -31,7 +31,7 @@ def test_a_setting_that_would_switch_a_guard_off_is_refused(project, setting):
 
 def test_a_sites_settings_add_to_its_regions_and_their_variables_are_secrets(project, monkeypatch):
     monkeypatch.setenv("PROXY_KEY", "k3y-of-the-proxy")
-    project.write("region.yaml", "scrapy:\n  DOWNLOADER_MIDDLEWARES: {a.A: 1, a.B: 2}\n  KEY: ${PROXY_KEY}\n  N: 1\n")
+    project.write("region.yaml", "scrapy:\n  DOWNLOADER_MIDDLEWARES: {a.A: '1', a.B: 2}\n  KEY: ${PROXY_KEY}\n  N: 1\n")
     site = project.site(f"{START}scrapy:\n  DOWNLOADER_MIDDLEWARES: {{a.B: null}}\n  n: '2'\n  ROBOTSTXT_OBEY: True")
     assert site.scrapy.values == {
         "DOWNLOADER_MIDDLEWARES": {"a.A": 1, "a.B": None},
