@@ -3,7 +3,8 @@
     python -m benchmarks.repairs [SEED ...] [SITE ...] [--show]
 
 Each site is redesigned in each of the ways below. A third of its ads are kept from the repair. It counts as repaired if
-every ad, and every value, is then read as it was before. Redesigns that break no selector are not counted.
+every ad, and every value, is then read as it was before. Redesigns that break no selector are not counted,
+nor are lists of one ad, which are never repaired.
 """
 
 import csv
@@ -92,7 +93,7 @@ def main() -> None:
     wanted = tuple(word for word in sys.argv[1:] if not word.isdigit() and word != "--show") or ("",)
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for group, name, before in sites(wanted):
-        if not any(fields for _, fields in before.as_read[0].values()):
+        if sum(bool(fields) for _, fields in before.as_read[0].values()) < 2:
             continue
         for ways in REDESIGNS:
             for seed in seeds:

@@ -25,8 +25,9 @@ def attempt_repairs(context: StepContext, counts: Counts) -> list[int]:
         last = tried.get(site_id)
         return last is None or last.symptom != found[site_id].symptom or clock.now() - last.tried_at >= AGAIN_AFTER
 
+    # A hook would run here with nothing to stop it, so its site is left to the command.
     order = sorted(filter(is_due, found), key=lambda key: tried[key].tried_at.timestamp() if key in tried else 0)
-    if not (due := {key: found[key] for key in order if key in context.sites}):
+    if not (due := {key: found[key] for key in order if (site := context.sites.get(key)) and not site.hook}):
         return []
     from crawler.repair.cases import attempt_all  # most cycles have no use for all that it imports
 

@@ -14,7 +14,7 @@ from crawler.extraction.scripts import carried_values
 from crawler.extraction.selectors import Scope
 from crawler.fetching.results import FetchFailed
 from crawler.repair.examples import Example, Unproved, score, unsure_fields
-from crawler.repair.fields import Draft, mend_rules
+from crawler.repair.fields import Draft, any_is_broken, mend_rules
 from crawler.sources.pages import Get
 from crawler.storage.repairs import KnownAd
 
@@ -33,7 +33,9 @@ def repair_details(site: Site, known: Sequence[KnownAd], get: Get) -> Draft:
     if not opened:
         return Draft()
     whole = _examples(site, opened, site.linkpage.script)
-    if not _faults(site, opened, whole, [*site.detail_fields, *_FINDABLE]):
+    faults = _faults(site, opened, whole, [*site.detail_fields, *_FINDABLE])
+    selected = {name: chain for name, chain in site.detail_fields.items() if name in faults}
+    if not (set(faults) - selected.keys() or any_is_broken(site, selected, whole)):
         return Draft()
     if len(opened) < 2:
         raise Unproved("only one known ad's page can be opened, which leaves none to prove a selector on")

@@ -22,7 +22,8 @@ T = TypeVar("T")
 LINK, FETCH, ID = "=link", "=fetch", "=id"
 """The keys of a row that are derived like fields. No field can have these names."""
 
-_SAME_TEXT = 0.9
+_SLACK = 40
+"""So many letters of a description may differ, as with a new heading; or one in fifty."""
 _AGE = re.compile(
     r"\bago\b|\b(?:today|yesterday|just (?:now|posted))\b|[天时時钟鐘周週月]前|[今昨][天日]|刚刚|剛剛", re.I
 )
@@ -64,14 +65,23 @@ class Score:
     """Examples in which it gives something else."""
     missed: int = 0
     """Those in which it gives nothing, though the value is there."""
+    swapped: int = 0
+    """Those of `wrong` in which it gives the value of another field."""
     expected: int = 0
     likeness: float = 0.0
     sample: str = field(default="", repr=False)
 
     @property
     def holds(self) -> bool:
-        """Nothing speaks against it."""
+        """Nothing speaks against it. A selector that is newer than the known ads has no value to be held to."""
+        if not self.expected:
+            return not self.swapped
         return not self.wrong and not self.missed and 2 * self.right >= self.expected
+
+    @property
+    def is_broken(self) -> bool:
+        """Beyond doubt. Other values than the known ones may be what the user edited the selector for."""
+        return not self.holds and bool(self.missed or self.swapped or not (self.right or self.wrong))
 
     @property
     def is_proof(self) -> bool:
@@ -112,8 +122,8 @@ def likeness(site: Site, name: str, known: str, found: str) -> float:
         return float(address_key(site, known) == address_key(site, found))
     if name.startswith("description"):
         old, new = _shingles(known), _shingles(found)
-        shared = len(old & new) / len(old | new)
-        return shared if shared >= _SAME_TEXT else 0.0
+        is_same = len(old ^ new) <= max(min(_SLACK, len(old) / 10), len(old) / 50)
+        return len(old & new) / len(old | new) if is_same else 0.0
     if name == "posted" and _AGE.search(known) and _AGE.search(found) and len(found) <= len(known) + 8:
         return 0.5  # "2 days ago" has aged
     return 0.9 * (name != ID and "".join(known.casefold().split()) == "".join(found.casefold().split()))
@@ -137,6 +147,7 @@ def score(site: Site, name: str, give: Callable[[Example], str], examples: Seque
         elif _is_at_fault(name, known, found, example):
             result.wrong += bool(found)
             result.missed += not found
+            result.swapped += _is_another_field(name, found, example)
             if quick:
                 break
     return result
@@ -146,13 +157,18 @@ def _is_at_fault(name: str, known: str, found: str, example: Example) -> bool:
     """A value that has left the page was edited, which says nothing about the rule, unless it gives another field."""
     if name in (LINK, FETCH, ID):
         return True
-    if found and any(found == value for other, value in example.known.items() if other != name):
+    if _is_another_field(name, found, example):
         return True
     if not known:
         return name not in example.unsure
     if name.startswith("description"):
         return _is_whole(plain(known), example)
     return all(plain(part) in example.text for part in known.split())
+
+
+def _is_another_field(name: str, found: str, example: Example) -> bool:
+    others = (value for other, value in example.known.items() if other != name and not other.startswith("="))
+    return bool(found) and found in others
 
 
 def _is_whole(letters: str, example: Example) -> bool:

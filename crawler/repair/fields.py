@@ -23,6 +23,10 @@ class Draft:
         self.lost += other.lost
 
 
+def any_is_broken(site: Site, chains: Mapping[str, Chain], examples: Sequence[Example]) -> bool:
+    return any(judge(site, name, chain, examples).is_broken for name, chain in chains.items())
+
+
 def mend_rules(site: Site, block: str, chains: Mapping[str, Chain], examples: Sequence[Example]) -> Draft:
     """A rule that holds is left alone. One that cannot be mended is removed only if it now gives wrong values."""
     draft = Draft()

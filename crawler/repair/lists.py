@@ -27,13 +27,13 @@ from crawler.extraction.records import Cursor, Entry, ListPage
 from crawler.extraction.selectors import Scope
 from crawler.repair import rows as finding
 from crawler.repair.examples import FETCH, ID, LINK, Example, Unproved, address_key, read, unsure_fields
-from crawler.repair.fields import Draft, mend_rules
+from crawler.repair.fields import Draft, any_is_broken, mend_rules
 from crawler.repair.rows import Recogniser, Rows
 from crawler.repair.rules import leaves, ways_to
 from crawler.sources.pages import Get
 from crawler.storage.repairs import KnownAd
 
-_TRIED = 10
+_TRIED = 16
 _EXAMPLES = 60
 _PAGES = 3
 _FIRST_LINK = (Rule(("a[href]",)),)
@@ -73,7 +73,8 @@ def repair_list(
     whole.sort(key=rank)
     tried: list[tuple[Rows, Draft, ListPage]] = []
     for rows in whole[:_TRIED]:
-        is_beaten = any(not its.lost and len(page.entries) >= len(rows.rows) for _, its, page in tried)
+        sound = [len(page.entries) for _, its, page in tried if not its.lost]
+        is_beaten = len(sound) > 1 or max(sound, default=0) >= len(rows.rows)
         if not is_beaten and (found := _with_rows(site, start, rows, known)):
             tried.append(found)
     if not tried:
@@ -133,12 +134,16 @@ def _with_rows(site: Site, start: Request, rows: Rows, known: Sequence[KnownAd])
     draft = Draft({} if rows.items in front.items[:1] else {"frontpage.items": rows.items})
     if not is_markup and rows.document.script != front.script:
         draft.patch["frontpage.script"] = next(iter(rows.document.script), None)
-    draft.add(mend_rules(site, "frontpage", chains, examples))
+    if draft.patch or any_is_broken(site, chains, examples):
+        draft.add(mend_rules(site, "frontpage", chains, examples))
     if {LINK, FETCH, ID} & {*draft.lost}:
         return None
     if is_markup and front.script and draft.patch and Document(rows.document.page, None, front.script).data is None:
         draft.patch["frontpage.script"] = None
     listed = read_list(patched(site, draft.patch), Cursor(start), rows.document.page)
+    has_titles = "title" in front.fields and "title" not in draft.lost
+    if draft.patch and has_titles and not all("title" in entry.fields for entry in listed.entries):
+        return None
     wanted = {_key(site, known[place].board_id, known[place].link) for place in rows.ads.values()}
     others = _keys(site, listed.entries) - {_key(site, ad.board_id, ad.link) for ad in known}
     if not wanted <= _keys(site, listed.entries) or (
@@ -150,13 +155,21 @@ def _with_rows(site: Site, start: Request, rows: Rows, known: Sequence[KnownAd])
 
 def _are_alike(site: Site, rows: Rows, listed: ListPage, known: Sequence[KnownAd]) -> bool:
     """Whether the entries that are not known look like the known ones, in their addresses and their places."""
-    shapes = Counter(shape(ad.link) for ad in known)
-    vary = 5 * sum(count == 1 for count in shapes.values()) > len(known) > 4
-    if not vary and not all(shape(entry.link) in shapes for entry in listed.entries):
-        return False
+    for form in (shape, _rough_shape):
+        forms = {form(ad.link) for ad in known}
+        if len(forms) <= (1 if form is shape else 3):
+            if not all(form(entry.link) in forms for entry in listed.entries):
+                return False
+            break
     is_named = bool(re.search(r"[.#\[][^ ]*$", rows.items))
     in_menus = {in_chrome(row) for row in rows.rows[:200] if isinstance(row, LexborNode) and row.css_first("a[href]")}
     return len(in_menus) < 2 and (is_named or not _strays(rows))
+
+
+def _rough_shape(url: str) -> str:
+    """For a board that puts the town or the firm into its addresses."""
+    host, _, segments = shape(url).split("/")
+    return f"{'.'.join(host.split('.')[-2:])}/{segments}"
 
 
 def _examples(site: Site, rows: Rows, known: Sequence[KnownAd]) -> list[Example]:

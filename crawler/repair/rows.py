@@ -4,14 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from selectolax.lexbor import LexborNode
 
 from crawler.authoring.suggest.adlinks import in_chrome
 from crawler.authoring.suggest.columns import EACH, json_selector
-from crawler.authoring.suggest.naming import ancestors, text_of
+from crawler.authoring.suggest.naming import ancestors, names, text_of
 from crawler.authoring.trust import would_expand
 from crawler.config.selectors import selector_fault
 from crawler.config.site import Site
@@ -21,7 +21,7 @@ from crawler.extraction.limits import MAX_LINKS, Unreadable
 from crawler.extraction.scripts import carried_values
 from crawler.extraction.selectors import Scope, select
 from crawler.repair.examples import address_key, teachers
-from crawler.repair.rules import is_index, leaves, ways_to
+from crawler.repair.rules import by_class, is_index, leaves, ways_to
 from crawler.storage.repairs import KnownAd
 
 _MAX_LEAVES = 200_000
@@ -132,6 +132,7 @@ def in_markup(site: Site, document: Document, shown: Mapping[int, list[LexborNod
         for node in nodes[:2]:
             alone = [one for one in (node, *ancestors(node)) if len(below[one.mem_id]) == 1]
             offered += [way for one in alone[::-1] for way in ways_to(one) if not way.startswith(".")]
+            offered += [way for inner, outer in pairwise(alone) for way in _by_child(outer, inner)]
     seen = set()
     for items in dict.fromkeys(offered):
         try:
@@ -144,6 +145,11 @@ def in_markup(site: Site, document: Document, shown: Mapping[int, list[LexborNod
         held = {number: below[key] for number, key in enumerate(ids) if key in below}
         if all(len(places) == 1 for places in held.values()):
             yield Rows(document, items, rows, {number: min(places) for number, places in held.items()})
+
+
+def _by_child(row: LexborNode, child: LexborNode) -> list[str]:
+    """For rows that share their tag, and no name, with a heading's or a pager's."""
+    return [f"{row.tag}:has(> {name})" for name in names(child)[:1] or by_class(child)[:1]]
 
 
 def in_data(site: Site, document: Document, recogniser: Recogniser, known: Sequence[KnownAd]) -> Iterator[Rows]:

@@ -40,12 +40,16 @@ def derive(site: Site, name: str, old: Chain, examples: Sequence[Example]) -> tu
     constants = tuple(rule for rule in old if rule.const is not None)
     defaults = {rule.const for rule in constants}
     having = [example for example in examples if example.known.get(name) not in (None, *defaults)]
+    if len(having) < 2:
+        return None
     offered = (rule for example in teachers(having) for rule in islice(_rules(site, name, old, example), _MAX_RULES))
-    rules = [rule for rule in sorted(dict.fromkeys(offered), key=_cost) if _is_safe(site, rule)]
+    rules = (rule for rule in sorted(dict.fromkeys(offered), key=_cost) if _is_safe(site, rule))
     best: tuple[Chain, Score] | None = None
     for rule in rules:
+        if best and rule.format and name in _ADDRESSES:
+            break  # an address that the page states beats one that is built, which may fit only the known ads
         result = judge(site, name, (rule, *constants), examples, quick=True)
-        if result.is_proof and len(having) > 1 and (best is None or result.likeness > best[1].likeness + 0.01):
+        if result.is_proof and (best is None or result.likeness > best[1].likeness + 0.001):
             best = (rule, *constants), result
             if result.likeness >= len(examples):
                 break
@@ -56,7 +60,7 @@ def _cost(rule: Rule) -> int:
     """A name says more than a place does, and so is likelier to hold for ads that are laid out otherwise."""
     selector = " ".join(rule.select)
     is_bare = not selector.startswith("json:") and not re.search(r"[.#\[]", selector)
-    return 2 * is_bare + 3 * (":nth-" in selector) + 2 * (rule.re is not None) + (rule.format is not None)
+    return 2 * is_bare + 3 * (":nth-" in selector) + 2 * (rule.re is not None) + 8 * (rule.format is not None)
 
 
 def _is_safe(site: Site, rule: Rule) -> bool:
@@ -209,14 +213,14 @@ def ways_to(node: LexborNode, row: LexborNode | None = None) -> list[str]:
     if row is not None and node.mem_id == row.mem_id:
         return ["./self::*"]
     usual = selectors(node, row)
-    own, parent = _by_class(node), node.parent
+    own, parent = by_class(node), node.parent
     inside = parent is not None and (row is None or parent.mem_id != row.mem_id)
-    above = [f"{name} > {node.tag}" for name in _by_class(parent)[:2]] if parent is not None and inside else []
+    above = [f"{name} > {node.tag}" for name in by_class(parent)[:2]] if parent is not None and inside else []
     named = [way for way in usual if " " not in way and re.search(r"[.#\[]", way)]
     return list(dict.fromkeys([*named, *_by_label(node), *usual, *own, *above]))
 
 
-def _by_class(node: LexborNode) -> list[str]:
+def by_class(node: LexborNode) -> list[str]:
     classes = (
         [name for name in node.attrs.sget("class").split() if _CLASS.fullmatch(name)] if node.is_element_node else []
     )

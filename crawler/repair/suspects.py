@@ -33,6 +33,8 @@ def suspects(context: StepContext, counts: Counts) -> dict[int, Suspect]:
         kinds = ("broken", "unreadable", "blocked")
         said = [kind for kind in kinds if (name, kind) in counts.problems]
         is_broken = any(kind != "blocked" or SHELL in counts.problems[name, kind] for kind in said)
+        if any("was stopped after" in counts.problems[name, kind] for kind in said):
+            continue  # its own code hangs, and would again
         has_changed = its["list_pages"] > its["pages_unchanged"]
         if is_broken and its["lists_failed"]:
             found[site_id] = _of_list(context, site_id)

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import product
 from urllib.request import urlopen
 
 import lxml.html
@@ -130,13 +131,12 @@ def _as_script(listed, fields, seed):
 def _restyled(site, document, is_list, ways, seed):
     """The same change on every page of a site. What a field's element holds is the employer's, and stays."""
     rows = [row for items in site.frontpage.items[:1] for row in select(items, Scope(document))] if is_list else [None]
-    chains = (site.list_fields if is_list else site.detail_fields).values()
-    ways_in = [way for chain in chains for rule in chain for way in rule.select if not way.startswith("json:")]
-    for row in rows:
-        for way in ways_in:
-            for node in select(re.sub(r"::.*", "", way) or "*", Scope(document, row, rows)):
-                if isinstance(node, LexborNode):
-                    node.attrs["was-field"] = ""
+    chains = site.list_fields if is_list else site.detail_fields
+    ways_in = [(name, way) for name, chain in chains.items() for rule in chain for way in rule.select]
+    for row, (name, way) in product(rows, ways_in):
+        found = [] if way.startswith("json:") else select(re.sub(r"::.*", "", way) or "*", Scope(document, row, rows))
+        for node in (node for node in found if isinstance(node, LexborNode)):
+            node.attrs["was-field"] = name
     root = lxml.html.document_fromstring(re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", "", document.html.html))
     for meta in root.xpath("//meta[@charset or @http-equiv]"):
         meta.drop_tree()
@@ -148,6 +148,11 @@ def _restyled(site, document, is_list, ways, seed):
         return random.Random(repr((seed, *about)))
 
     for parent in holders if "order" in ways else ():
+        names = [
+            name for child in parent.iterchildren("*") for name in set(child.xpath("descendant-or-self::*/@was-field"))
+        ]
+        if len(names) > len(set(names)):
+            continue  # these are the parts of one value
         groups = []
         for child in parent:
             is_value = groups and (child.tag == "dd" or groups[-1][-1].tag in ("dt", "th"))

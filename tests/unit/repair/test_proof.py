@@ -52,6 +52,25 @@ def test_a_site_that_reads_as_it_did_needs_no_repair():
     assert prove(case_for(board()), board().get).patch == {}
 
 
+def test_selectors_that_the_user_has_edited_or_added_are_not_taken_for_broken():
+    edits = {"linkpage.fields.description": ".text ul", "linkpage.fields.employment_type": "div > p:last-child"}
+    edits["frontpage.fields.location"] = {"select": ".place", "re": "^..."}
+    case = case_for(board())
+    case = replace(case, site=patched(case.site, edits), known=[without(ad, "employment_type") for ad in case.known])
+    assert prove(case, board().get).patch == {}
+
+
+def without(ad, name):
+    return replace(ad, fields={key: value for key, value in ad.fields.items() if key != name})
+
+
+def test_columns_that_changed_places_are_told_apart():
+    by_place = {"items": "li", "link": "a", "next": "a.next", "fields": {"title": "b", "location": "b + b"}}
+    row = '<li><b>{%d}</b><b>{%d}</b><a href="/job/{0}">More</a></li>'
+    before, after = (board(row % order, definition={"frontpage": by_place}) for order in ((1, 2), (2, 1)))
+    assert judge_repair(before, after)[0] == "repaired"
+
+
 def test_only_what_broke_is_changed():
     after = with_text(board(), 'class="place"', 'class="town"')
     assert prove(case_for(board()), after.get).patch == {"frontpage.fields.location": "span.town"}
