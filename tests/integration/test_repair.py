@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from crawler.demo.texts import write_ad
 from crawler.storage import repairs
 from crawler.storage.migrations import open_database
 from tests.support.employers import Employer, employer, no_vacancies
@@ -112,3 +113,29 @@ def test_a_site_that_was_added_with_no_vacancies_gives_its_first_ad(project):
     [ad] = region.documents().values()
     assert (ad["title"], ad["company"]) == (hiring.ads[0]["title"], "Kestrel Marine")
     assert "learnt from its first ads" in findings(project, "kestrel")["repair"]
+
+
+def test_a_field_that_breaks_alone_is_offered_and_used_once_the_file_says_auto(project):
+    region, made = project.region(), Employer(4)
+    made.ads = [write_ad("hk", 1, number) for number in range(5)]
+
+    def publish(ads, place, pay):
+        posted = list(made.posted())[:ads]
+        for path, ad in posted:
+            made.pages[path] = made.pages[path].replace("</h1>", f'</h1><p class="{pay}">{ad["salary"]}</p>')
+        row = '<li><a href="{}">{title}</a> <i class="{}">{company}</i></li>'
+        made.list_at("/jobs", "".join(row.format(path, place, **ad) for path, ad in posted[::-1]))
+        made.serve(website)
+        region.run_cycle(after=timedelta(minutes=5))
+        return {(ad.get("company"), ad.get("salary")) for ad in region.documents().values()}
+
+    with Website() as website:
+        site = {"start": f"{website.origin}/jobs", "linkpage": {"fields": {"description": ".text", "salary": ".pay"}}}
+        site["frontpage"] = {"items": "main li", "fields": {"title": "a", "company": ".firm"}}
+        region.add_site("jobs", site)
+        publish(3, "firm", "pay")
+        assert (made.ads[3]["company"], None) in publish(4, "firm", "wage")
+        assert "`linkpage.fields.salary` has been proved" in findings(project)["repair"]
+        region.add_site("jobs", site | {"repair": "auto"})
+        assert publish(4, "firm", "wage") == {(ad["company"], ad["salary"]) for ad in made.ads[:4]}
+        assert publish(5, "org", "wage") == {(ad["company"], ad["salary"]) for ad in made.ads}

@@ -2,8 +2,10 @@
 
 import asyncio
 import csv
+import signal
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent import futures
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import astuple, replace
 from functools import partial
@@ -41,6 +43,10 @@ LONGEST_WAIT_S = 300
 Progress = Callable[[int, int | None], None]
 
 
+class _Interrupted(BaseException):
+    """Ends a search's thread after Ctrl-C."""
+
+
 class _Web:
     """The fetcher, for a search that runs in a thread."""
 
@@ -52,9 +58,16 @@ class _Web:
 
     def get(self, site: Site, request: Request) -> Page:
         self._hosts.add(host_of(request.url))
+        if self._loop.is_closed():
+            raise _Interrupted
         fetching = self._fetcher.get(site, request, monotonic() + LONGEST_WAIT_S)
+        reply = asyncio.run_coroutine_threadsafe(fetching, self._loop)
+        while not (reply.done() or self._loop.is_closed()):
+            futures.wait([reply], timeout=0.5)
+        if not reply.done() or reply.cancelled():
+            raise _Interrupted
         try:
-            return asyncio.run_coroutine_threadsafe(fetching, self._loop).result().page
+            return reply.result().page
         except Postponed as postponed:
             raise FetchFailed("network", str(postponed)) from None
 
@@ -94,7 +107,12 @@ def add_rows(home: Home, region: Region, rows: Sequence[Row], progress: Progress
                 progress(len(outcomes), total)
 
     async def work(fetcher: Fetcher) -> None:
-        await asyncio.gather(*(take_turns(fetcher) for _ in range(HOSTS_AT_ONCE)))
+        turns = asyncio.gather(*(take_turns(fetcher) for _ in range(HOSTS_AT_ONCE)))
+        asyncio.get_running_loop().add_signal_handler(signal.SIGINT, turns.cancel)
+        try:
+            await turns
+        except asyncio.CancelledError:
+            raise FreshcrawlError("Interrupted. Run the same command again to do the rows that are left.") from None
 
     if by_host:
         with _hosts(home) as hosts:

@@ -86,7 +86,8 @@ class Search:
                 self._visit(lead)
             except (FreshcrawlError, Unreadable) as error:
                 if lead.kind <= Kind.CAREERS or lead.kind is Kind.RENDERED:
-                    self._troubles.append((lead.kind <= Kind.FRAME, f"{lead.url}: {error}"))
+                    where = "" if lead.url == self._url else f"{lead.url}: "
+                    self._troubles.append((lead.kind <= Kind.FRAME, f"{where}{error}"))
         return self._best()
 
     def _is_worth(self, lead: Lead) -> bool:
