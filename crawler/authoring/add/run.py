@@ -11,6 +11,7 @@ from dataclasses import astuple, replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Event
 from time import monotonic
 
 from crawler.authoring.add.files import Outcome, SiteFiles, one_line
@@ -50,7 +51,8 @@ class _Interrupted(BaseException):
 class _Web:
     """The fetcher, for a search that runs in a thread."""
 
-    def __init__(self, fetcher: Fetcher) -> None:
+    def __init__(self, fetcher: Fetcher, stopped: Event) -> None:
+        self._stopped = stopped
         self.can_render = find_spec("playwright") is not None
         self._fetcher = fetcher
         self._hosts: set[str] = set()
@@ -58,13 +60,13 @@ class _Web:
 
     def get(self, site: Site, request: Request) -> Page:
         self._hosts.add(host_of(request.url))
-        if self._loop.is_closed():
+        if self._stopped.is_set():
             raise _Interrupted
         fetching = self._fetcher.get(site, request, monotonic() + LONGEST_WAIT_S)
         reply = asyncio.run_coroutine_threadsafe(fetching, self._loop)
-        while not (reply.done() or self._loop.is_closed()):
+        while not (reply.done() or self._stopped.is_set()):
             futures.wait([reply], timeout=0.5)
-        if not reply.done() or reply.cancelled():
+        if self._stopped.is_set():
             raise _Interrupted
         try:
             return reply.result().page
@@ -95,12 +97,13 @@ def add_rows(home: Home, region: Region, rows: Sequence[Row], progress: Progress
         except FreshcrawlError as error:
             outcomes[place] = Outcome(row.url, None, "failed", str(error))
     total = len(outcomes) + sum(map(len, by_host.values()))
+    stopped = Event()
     queues = iter(sorted(by_host.values(), key=len, reverse=True))
 
     async def take_turns(fetcher: Fetcher) -> None:
         for queue in queues:
             for place, name in queue:
-                row, web, load = rows[place], _Web(fetcher), partial(_load, name, around)
+                row, web, load = rows[place], _Web(fetcher, stopped), partial(_load, name, around)
                 found = await fetcher.in_thread(partial(find_jobs, row, web, load))
                 web.give_back_hosts()
                 outcomes[place] = _keep(files, row, name, found, load)
@@ -113,6 +116,8 @@ def add_rows(home: Home, region: Region, rows: Sequence[Row], progress: Progress
             await turns
         except asyncio.CancelledError:
             raise FreshcrawlError("Interrupted. Run the same command again to do the rows that are left.") from None
+        finally:
+            stopped.set()
 
     if by_host:
         with _hosts(home) as hosts:
