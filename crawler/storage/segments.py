@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
+from io import BytesIO
 from typing import Literal
 
 from crawler.storage import warc
@@ -24,19 +25,21 @@ class Segment:
     def __init__(self) -> None:
         self.id: int | None = None
         self.size = 0
-        self._members: list[bytes] = []
+        self._records = 0
+        self._data = BytesIO()  # joining a list would hold it all twice
 
     def add(self, member: bytes) -> "Pointer":
-        self._members.append(member)
+        self._data.write(member)
+        self._records += 1
         self.size += len(member)
         return Pointer(self, self.size - len(member), len(member))
 
     def store(self, db: Database, blobs: Blobs, region: str, step: str, now: datetime) -> None:
         """Makes the file durable. Its row comes first, so that a crash leaves no file that nobody knows of."""
-        if not self._members:
+        if not self._records:
             return
-        data, records = b"".join(self._members), len(self._members)
-        self._members.clear()
+        data, records = self._data.getvalue(), self._records
+        self._data, self._records = BytesIO(), 0
         name = f"{region}/{now:%Y%m%d%H%M%S}-{secrets.token_hex(4)}.warc.gz"
         checksum = sha256(data).hexdigest()
         self.id = db.value(
