@@ -17,7 +17,7 @@ from benchmarks.speed.corpus import small_page
 PORT = 21190
 OTHER_HOSTS = 100
 DAY_S = 86400
-FIRST_ADS, MOST_LISTED = 3, 20
+FIRST_ADS, MOST_LISTED = 1, 20
 FAULTS = ("403", "404", "500", "redesign", "captcha", "reset")
 _CAPTCHA = "<title>Just a moment...</title><h1>Verify you are human</h1>"
 

@@ -5,7 +5,9 @@ import os
 import sys
 import time
 from bisect import bisect
+from collections import Counter
 from statistics import median
+from unittest.mock import patch
 
 import psycopg2
 
@@ -13,18 +15,22 @@ from benchmarks.speed import employers
 from benchmarks.speed.rig import measure
 from crawler.config import clock
 from crawler.config.bundled import bundled
+from crawler.fetching.gate import Gate
+from crawler.fetching.results import Postponed
 from crawler.steps import runner
 
 FEW = 50
 CYCLE_S, TARGET_S = 300, 3 * 3600
-SPEED_UP = 100
-"""The day's delay and budgets are the defaults divided by this."""
+STRETCH = 100
+"""`budget` and `background` are so many times their defaults, so that this machine's speed does not count."""
 OFF_NETWORK_S = 15
 
 
 def _load(rig, code, sites):
     files = {f"site{site}": employers.definition(site) for site in range(sites)}
-    rig.write_region(code, files, country="AU", scan="auto", delay=0, budget="30m", background="30m")
+    rig.write_region(
+        code, files, country="AU", scan="auto", delay=0, budget=f"{3 * STRETCH}m", background=f"{STRETCH}m"
+    )
     rig.command("run", code, "--until-idle")
 
 
@@ -77,15 +83,27 @@ def _query(rig, sql, *values):
         connection.close()
 
 
+def _pace_the_shared_host():
+    """Each request to it takes from the time box what a second would by default, but nobody waits for that."""
+    enter, spent = Gate.enter, Counter()
+
+    async def paced(gate, site, deadline):
+        if gate.host.startswith(employers.host(1)):
+            spent[deadline] += STRETCH
+            if time.monotonic() + spent[deadline] >= deadline:
+                raise Postponed(None, gate.host)
+        await enter(gate, site, deadline)
+
+    return patch.object(Gate, "enter", paced)
+
+
 def bad_day(rig, sites, hours):
     """A cycle lasts as long as its requests to the shared host would at one a second, and at least five minutes."""
     healthy = [site for site in range(sites) if not employers.fate(site)[1]]
     names, stalest_s, now_s, cycles = [f"site{site}" for site in healthy], 0, 0, 0
     logging.disable(logging.WARNING)
-    with employers.serving() as set_clock:
+    with employers.serving() as set_clock, _pace_the_shared_host():
         _load(rig, "au", sites)
-        times = {name: f"{seconds * 1000 // SPEED_UP}ms" for name, seconds in (("budget", 180), ("background", 60))}
-        rig.write_region("au", {}, country="AU", scan="auto", delay=f"{1000 // SPEED_UP}ms", **times)
         first = last = set_clock(0)
         began = time.monotonic()
         while now_s < hours * 3600:
@@ -96,8 +114,8 @@ def bad_day(rig, sites, hours):
             now_s += max((set_clock(now_s) - last)["shared"] + OFF_NETWORK_S, CYCLE_S)
             last, cycles = set_clock(now_s), cycles + 1
             os.environ |= _shift(now_s - (time.monotonic() - began))
-            stalest = "SELECT max(staleness_s) FROM freshness_at(%s) WHERE site = ANY(%s)"
-            stalest_s = max(stalest_s, _query(rig, stalest, clock.now(), names)[0])
+            stalest = "SELECT min(scanned_at) FROM lists l JOIN sites s ON s.id = l.site_id WHERE s.name = ANY(%s)"
+            stalest_s = max(stalest_s, (clock.now() - _query(rig, stalest, names)[0]).total_seconds())
     del os.environ[clock.SHIFT_VARIABLE]
     ads, lag_s = _query(rig, "SELECT count(*), max(lag_s) FROM ad_lags WHERE site = ANY(%s)", names)
     found = rig.urls("jobs_au")
@@ -106,7 +124,7 @@ def bad_day(rig, sites, hours):
         for site in healthy
         for number in range(bisect(employers.fate(site)[0], now_s - TARGET_S))
     )
-    figures = f"staleness {stalest_s / 60:.0f} min; lag {lag_s / 60:.0f} min of {ads:,} ads; {missed} missed"
+    figures = f"unscanned for {stalest_s / 60:.0f} min; lag {lag_s / 60:.0f} min of {ads:,} ads; {missed} missed"
     holds = max(stalest_s, lag_s) <= TARGET_S and not missed
     yield f"The worst healthy site of {sites:,}, over {hours} hours", figures, "≤ 180 min", holds
     share = (last - first)["lists"] / (sites * cycles)
