@@ -60,7 +60,12 @@ def _cost(rule: Rule) -> int:
     """A name says more than a place does, and so is likelier to hold for ads that are laid out otherwise."""
     selector = " ".join(rule.select)
     is_bare = not selector.startswith("json:") and not re.search(r"[.#\[]", selector)
-    return 2 * is_bare + 3 * (":nth-" in selector) + 2 * (rule.re is not None) + 8 * (rule.format is not None)
+    return (
+        2 * is_bare
+        + 3 * (":nth-" in selector or selector.startswith("./*["))
+        + 2 * (rule.re is not None)
+        + 8 * (rule.format is not None)
+    )
 
 
 def _is_safe(site: Site, rule: Rule) -> bool:
@@ -213,11 +218,23 @@ def ways_to(node: LexborNode, row: LexborNode | None = None) -> list[str]:
     if row is not None and node.mem_id == row.mem_id:
         return ["./self::*"]
     usual = selectors(node, row)
+    if row is not None:
+        # In CSS, a step by place could be met by the row itself, which would go wrong in one row of the list.
+        usual = list(dict.fromkeys(_path_from(row, node) if f"{row.tag}:nth-" in way else way for way in usual))
     own, parent = by_class(node), node.parent
     inside = parent is not None and (row is None or parent.mem_id != row.mem_id)
     above = [f"{name} > {node.tag}" for name in by_class(parent)[:2]] if parent is not None and inside else []
     named = [way for way in usual if " " not in way and re.search(r"[.#\[]", way)]
     return list(dict.fromkeys([*named, *_by_label(node), *usual, *own, *above]))
+
+
+def _path_from(row: LexborNode, node: LexborNode) -> str:
+    steps = []
+    while node.mem_id != row.mem_id and (parent := node.parent) is not None:
+        elements = [child.mem_id for child in parent.iter() if child.is_element_node]
+        steps.append(f"/*[{elements.index(node.mem_id) + 1}]")
+        node = parent
+    return "." + "".join(reversed(steps))
 
 
 def by_class(node: LexborNode) -> list[str]:

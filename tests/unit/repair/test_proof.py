@@ -71,6 +71,11 @@ def test_columns_that_changed_places_are_told_apart():
     assert judge_repair(before, after)[0] == "repaired"
 
 
+def test_a_selector_by_place_holds_in_the_row_that_has_that_place():
+    row = '<div><div>No. {0}</div><div><a href="/job/{0}">{1}</a></div><div><div>{2}</div><div>x</div></div></div>'
+    assert judge_repair(board(), board(row))[0] == "repaired"
+
+
 def test_only_what_broke_is_changed():
     after = with_text(board(), 'class="place"', 'class="town"')
     assert prove(case_for(board()), after.get).patch == {"frontpage.fields.location": "span.town"}
