@@ -48,6 +48,8 @@ x-airflow: &airflow
     AIRFLOW__API_AUTH__JWT_SECRET: ${AIRFLOW_JWT_SECRET:?run deploy/make_env.py}
     AIRFLOW__API__SECRET_KEY: ${AIRFLOW_SECRET_KEY:?run deploy/make_env.py}
     AIRFLOW__API__BASE_URL: ${AIRFLOW_URL:-http://localhost:8080}
+    # Whose X-Forwarded-Proto is believed. Docker shows a proxy on the host as the network's gateway.
+    FORWARDED_ALLOW_IPS: ${AIRFLOW_PROXY_IPS:-127.0.0.1,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16}
   depends_on:
     init: {condition: service_completed_successfully}
 
@@ -100,7 +102,7 @@ services:
 
   api-server:
     <<: *airflow
-    command: [airflow, api-server]
+    command: [airflow, api-server, --proxy-headers]
     ports: ["${AIRFLOW_LISTEN:-127.0.0.1:8080}:8080"]
     healthcheck:
       <<: *check

@@ -29,14 +29,28 @@ class Dashboard:
         await self._app(scope, receive, send)
 
 
+class UnderPrefix:
+    """With a path in `base_url`, Airflow serves /execution and plugins only to requests that have it. This adds it."""
+
+    def __init__(self, app: Any) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        if scope["type"] == "http" and not f"{scope['path']}/".startswith(f"{_ROOT}/"):
+            scope = {**scope, "path": _ROOT + scope["path"], "raw_path": _ROOT.encode() + scope.get("raw_path", b"")}
+        await self._app(scope, receive, send)
+
+
 class FreshcrawlPlugin(AirflowPlugin):
     name = "freshcrawl"
     fastapi_apps = [{"app": Dashboard(), "url_prefix": "/freshcrawl", "name": "freshcrawl"}]  # noqa: RUF012
+    fastapi_root_middlewares = [{"middleware": UnderPrefix, "name": "freshcrawl prefix"}] if _ROOT else []
     external_views = [  # noqa: RUF012
         {
             "name": "Freshness",
             "href": f"{_ROOT}/freshcrawl/",
             "destination": "nav",
+            "nav_top_level": True,  # or a second plugin would fold both into a menu
             "url_route": "freshcrawl",
             "icon": "data:image/svg+xml," + quote(_ICON),
         }

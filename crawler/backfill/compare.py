@@ -31,6 +31,9 @@ class ReplayDiff:
     fields: dict[str, str] = field(default_factory=dict)
     read_at: datetime | None = None
     classified: dict[str, Any] = field(default_factory=dict)
+    unmatched: tuple[tuple[str, str], ...] = ()
+    old_values: dict[str, str] = field(default_factory=dict)
+    """The raw values that it no longer has."""
     refusal: Refusal | None = None
     """It turns out to be in another country."""
     differences: set[str] = field(default_factory=set)
@@ -40,7 +43,7 @@ class ReplayDiff:
 class ReplayComparer:
     def __init__(self, context: StepContext, classifier: Classifier) -> None:
         self._context = context
-        self._classifier = classifier
+        self.classifier = classifier
         self._country_filter = CountryFilter(context.region, classifier)
         self._rereader = Rereader(context)
 
@@ -84,6 +87,7 @@ class ReplayComparer:
         # The text of `posted` is not published, and "3 hours ago" differs between any two captures.
         old = (content.raw, content.classified) if content and ad.is_live else ({}, {})
         diff.differences = _differing(old[0], diff.fields) - {"posted"} | _differing(old[1], diff.classified)
+        diff.old_values = {name: old[0][name] for name in diff.differences & old[0].keys()}
         diff.differences |= {"country_code"} if diff.refusal else set()
         return diff
 
@@ -100,12 +104,12 @@ class ReplayComparer:
             fields["posted"] = content.fields["posted"]
         same_dates = content and all(fields.get(key) == content.fields.get(key) for key in ("posted", "valid_through"))
         diff.read_at = content.read_at if content and same_dates else moment
-        computed = self._classifier.classify(fields, diff.read_at).fields
-        diff.classified = computed | ({"posted_at": kept} if kept else {})
+        computed = self.classifier.classify(fields, diff.read_at)
+        diff.classified, diff.unmatched = computed.fields | ({"posted_at": kept} if kept else {}), computed.unmatched
 
     def _is_absolute(self, text: str, at: datetime) -> bool:
         first, second = (
-            self._classifier.classify({"posted": text}, moment).fields.get("posted_at")
+            self.classifier.classify({"posted": text}, moment).fields.get("posted_at")
             for moment in (at, at + _ANOTHER_DAY)
         )
         return first is not None and first == second

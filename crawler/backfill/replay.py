@@ -4,11 +4,13 @@ from contextlib import suppress
 from operator import attrgetter
 from time import monotonic
 
+from crawler.backfill import unmatched
 from crawler.backfill.compare import ReplayComparer, ReplayDiff
 from crawler.backfill.records import measure, replayed_sites
 from crawler.classifier import Classifier
 from crawler.config import clock
 from crawler.config.errors import describe_faults
+from crawler.config.marks import marks_of
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.lifecycle import transitions
@@ -16,7 +18,7 @@ from crawler.lifecycle.elsewhere import note_if_foreign
 from crawler.lifecycle.on_classify import accept, classifier_of
 from crawler.lifecycle.results import record_outlinks
 from crawler.lifecycle.transitions import BY_COUNTRY
-from crawler.storage import backfills, locks
+from crawler.storage import backfills, locks, replays
 from crawler.storage.ads import Ad, Content, Event
 from crawler.storage.backfills import Backfill
 from crawler.storage.changes import Changes
@@ -68,9 +70,17 @@ def _replay_chunk(context: StepContext, backfill_id: int, comparer: ReplayCompar
                 done.append(diff)
         changed, failed = sum(bool(diff.differences) for diff in done), sum(bool(diff.problem) for diff in done)
         backfills.advance(changes.tx, backfill.id, cursor, done=len(done), changed=changed, failed=failed)
+        _note_reach(context, changes, done)
         if cursor >= backfill.last_ad_id:
+            changes.after_save(lambda: unmatched.drop_matched(changes.tx, comparer.classifier, backfill, site_ids))
             backfills.finish_replay(changes.tx, backfill.id, clock.now())
     return bool(ids)
+
+
+def _note_reach(context: StepContext, changes: Changes, done: list[ReplayDiff]) -> None:
+    newest = {diff.ad.site_id: diff.ad.id for diff in done}
+    its = {site_id: site for site_id in newest if (site := context.sites.get(site_id))}
+    replays.note(changes.tx, (replays.Reached(key, marks_of(site), newest[key]) for key, site in its.items()))
 
 
 def _apply(context: StepContext, changes: Changes, ad: Ad, diff: ReplayDiff, counts: Counts) -> None:
@@ -86,6 +96,7 @@ def _apply(context: StepContext, changes: Changes, ad: Ad, diff: ReplayDiff, cou
         return
     assert diff.read_at
     counts.add(site, "replay_changed")
+    unmatched.follow_new_values(changes, diff)
     changes.add_event(ad, Event.REPLAYED, ", ".join(sorted(diff.differences)) if ad.is_live else "it reads now")
     if ad.cause in BY_COUNTRY:
         transitions.readmit(changes, ad)

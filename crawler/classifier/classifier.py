@@ -26,6 +26,7 @@ class Classified:
 class Classifier:
     def __init__(self, region: Region) -> None:
         self._readers = Readers(region)
+        self.tables = self._readers.tables
         self.problems = tuple(self._readers.problems)
         """Faults in the user's tables. A broken table is not used."""
 

@@ -109,6 +109,14 @@ def site_defaults(home: Home, code: str) -> "RegionDefaults":
     return RegionDefaults(variables, region.folder, defaults, _url_rules(region.folder, []))
 
 
+def site_file(region: Region, name: str) -> Path | None:
+    """Also of a site whose file is broken."""
+    if site := region.sites.get(name):
+        return site.file
+    folders = [region.folder, *([region.folder.parent / SHARED] if region.shared else [])]
+    return next((Path(files[0]) for folder in folders if (files := _site_files(folder, []).get(name))), None)
+
+
 def named_site(region: Region, name: str) -> "Site":
     if name in region.broken_sites:
         raise BrokenFile(region.broken_sites[name])

@@ -233,6 +233,7 @@ class Site:
     repair: Literal["propose", "auto"] = "propose"
     as_written: "Site | None" = field(default=None, compare=False, repr=False)
     """What its file says, while a repair from Postgres stands in for some of its selectors."""
+    preset: str | None = None
     was: str | None = None
     key_name: str | None = None
     """The name that its keys are made with, once it has been renamed. This comes from Postgres."""

@@ -9,7 +9,7 @@ from typing import Any
 from crawler.config import blocks, partner_feeds, scalars, scrapy_settings, session, spider, starts
 from crawler.config.company import blocks_with_a_stand_in, with_company
 from crawler.config.errors import Problem
-from crawler.config.preset import with_preset
+from crawler.config.preset import preset_names, with_preset
 from crawler.config.reader import Key, Reader, mapping, proper_name
 from crawler.config.region_file import SHARED_KEYS, warn_of_no_country, warn_of_no_timeout
 from crawler.config.request import Request
@@ -126,6 +126,8 @@ def read_site(name: str, file: Path | None, root: Node, around: RegionDefaults) 
     )
     reader.vars = {key: nodes for key, nodes in reader.vars.items() if key in own_vars}
     values["vars"] = _var_values(reader, any(getattr(values.get(key), "harvest", None) for key in _BLOCKS))
+    if "preset" in entries:
+        values["preset"] = scalars.Choice(preset_names)(reader, entries["preset"], "preset")
     secrets = Secrets(tuple(reader.secrets))
     if settings := scrapy_settings.merged(around.defaults.get("scrapy"), values.get("scrapy")):
         values["scrapy"], secrets = settings, secrets | settings.secrets

@@ -36,6 +36,8 @@ class StepContext:
     """Nutch's -topN: the fetch list is the best so many URLs, whatever their hosts."""
     rows: Mapping[int, sites.SiteRow] = field(default_factory=dict)
     """By id, as they were when the context was opened. They spare a step the files of sites that have no work."""
+    only_site: int | None = None
+    """No other is fetched."""
 
     @property
     def code(self) -> str:
@@ -74,7 +76,8 @@ class StepContext:
     def fetchable(self) -> Mapping[int, Site]:
         """A link crawl stands still while its URL filter is broken, since the filter is what bounds it."""
         still = {key for key, site in self.link_crawls.items() if site.urls.broken or not site.enabled}
-        return Deferred((key for key in self.sites if self.rows[key].enabled and key not in still), self.sites.get)
+        wanted = (key for key in self.sites if self.only_site in (None, key))
+        return Deferred((key for key in wanted if self.rows[key].enabled and key not in still), self.sites.get)
 
     def owners(self, url: str) -> Iterator[tuple[int, Site]]:
         """The sites that may fetch from this URL's origin, by name, with `seeds` last."""

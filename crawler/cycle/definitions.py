@@ -213,6 +213,7 @@ def _definition(region: Region, site: Site) -> Definition:
         None if site.scan is None else site.scan.total_seconds(),
         sorted(site.origins.exact),
         sorted(site.origins.domains),
+        site.preset,
         stamp and [stamp.content, stamp.variables],
     )
     recorded = f"{digest(as_json(facts).encode()):x}"

@@ -6,8 +6,10 @@ from datetime import timedelta
 from typing import Any
 
 from airflow.sdk import DAG, BaseOperator, Context, Param
-from airflow.sdk.exceptions import DownstreamTasksSkipped
+from airflow.sdk.exceptions import AirflowFailException, DownstreamTasksSkipped
 
+from crawler.config import clock
+from crawler.config.errors import FreshcrawlError
 from crawler.config.home import Home
 from crawler.config.regions import load_settings
 from crawler.dags.command import Command
@@ -20,7 +22,19 @@ class Backfill(Command):
     def execute(self, context: Context) -> None:
         form = context["params"]
         flags = [f"--{name}={form[name]}" for name in ("from", "to", "mode", "site") if form.get(name)]
-        self.call(context, "backfill", *flags, "--", form["region"])
+        try:
+            self.call(context, "backfill", *flags, "--", form["region"])
+        except (AirflowFailException, RuntimeError) as error:
+            _show_on_dashboard(form["region"], str(error).partition("\n")[2])
+            raise
+
+
+def _show_on_dashboard(region: str, message: str) -> None:
+    from crawler.storage import backfills
+    from crawler.storage.migrations import open_database
+
+    with suppress(FreshcrawlError), open_database(Home.from_environment().db_url) as db:
+        backfills.add_error(db, region, message, clock.now())
 
 
 class ChooseQueue(BaseOperator):
@@ -49,7 +63,7 @@ def backfill_dag(home: Home, codes: Sequence[str]) -> DAG:
         params={
             "region": Param(type="string", title="Region", **choices),
             "from": Param(type="string", format="date", title="From", description="In the region's time zone."),
-            "to": Param(type="string", format="date", title="To", description="This day is included."),
+            "to": Param(type="string", format="date", title="To", description="This day is included. Not before From."),
             "mode": Param("replay", type="string", enum=list(modes), values_display=modes, title="Mode"),
             "site": Param(None, type=["null", "string"], title="Site", description="Leave empty for all sites."),
         },

@@ -1,7 +1,8 @@
 """crawl_<region>: the cycle of one region."""
 
+from contextlib import suppress
 from dataclasses import asdict
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import groupby
 from textwrap import indent
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 from airflow.sdk import DAG, Asset, BaseOperator, Context, DeltaDataIntervalTimetable, TaskGroup, chain
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException, DownstreamTasksSkipped
 
+from crawler.config import clock
+from crawler.config.errors import FreshcrawlError
 from crawler.config.home import Home
 from crawler.config.region import Region
 from crawler.config.regions import load_settings
@@ -65,13 +68,27 @@ def _changes_of(region: str, cycle: str) -> dict[str, Any]:
         return {"region": region, **asdict(feed.of_cycle(db, region, cycle))}
 
 
+def _record_duration(region: str, cycle: str, took: timedelta) -> None:
+    from crawler.storage import runs
+    from crawler.storage.migrations import open_database
+
+    with suppress(FreshcrawlError), open_database(Home.from_environment().db_url) as db:
+        runs.end_run(db, _printable(region), cycle, took, clock.now())
+
+
 class CycleResult(BaseOperator):
     """Fails if any task of the run did. Airflow judges a run by its last tasks alone."""
 
     custom_operator_name = "result"
 
+    def __init__(self, *, region: str, **options: Any) -> None:
+        super().__init__(**options)
+        self.region = region
+
     def execute(self, context: Context) -> None:
         run_id = context["run_id"]
+        if began := context["dag_run"].start_date:
+            _record_duration(self.region, run_id, datetime.now(UTC) - began)
         states = context["ti"].get_task_states(dag_id=self.dag_id, run_ids=[run_id])[run_id]
         if failed := sorted(name for name, state in states.items() if state in ("failed", "upstream_failed")):
             raise AirflowFailException(f"Failed in this cycle: {', '.join(failed)}. Their logs give the cause.")
@@ -132,7 +149,9 @@ def crawl_dag(home: Home, code: str) -> DAG:
                 continue
             with TaskGroup(f"step_{number}", group_display_name=title, prefix_group_id=False):
                 tasks += [_step_task(region, step, step.name) for step in steps]
-        result = CycleResult(task_id="cycle_result", doc_md=CycleResult.__doc__, execution_timeout=timedelta(minutes=5))
+        result = CycleResult(
+            task_id="cycle_result", region=code, doc_md=CycleResult.__doc__, execution_timeout=timedelta(minutes=5)
+        )
         chain(*tasks, result)
     return dag
 

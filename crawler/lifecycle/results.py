@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from crawler.config import marks
 from crawler.config.site import Site
 from crawler.cycle.counts import Counts
 from crawler.lifecycle import schedule
@@ -50,6 +51,8 @@ def note_trouble(changes: Changes, result: "FetchResult", counts: Counts, ad: Ad
     item = result.item
     counts.add(item.site.name, f"verdict:{result.verdict}")
     counts.add(item.site.name, "failed")
+    if result.verdict == "unreadable":
+        counts.add(item.site.name, marks.COUNTED_AS + marks.marks_of(item.site))
     counts.report(item.site.name, result.verdict, f"{item.shown_url}: {result.reason}")
     note(changes, item.site_id, result.verdict, result.reason or result.verdict, ad)
 
@@ -57,6 +60,8 @@ def note_trouble(changes: Changes, result: "FetchResult", counts: Counts, ad: Ad
 def count_fields(counts: Counts, site: Site, fields: Mapping[str, str]) -> None:
     """Fill rates: `filled:NAME` out of `extracted`."""
     found = counts.sites[site.name]
+    if not found["extracted"]:
+        found[marks.COUNTED_AS + marks.marks_of(site)] += 1
     found["extracted"] += 1
     for name in fields:
         found[f"filled:{name}"] += 1

@@ -97,10 +97,10 @@ def _current(context: StepContext, backfill_id: int) -> Backfill:
     raise FreshcrawlError("The backfill is gone: its site or region was forgotten meanwhile.")
 
 
-def _steps(context: StepContext, steps: Iterable[str], background: timedelta) -> None:
+def _steps(context: StepContext, steps: Iterable[str], background: timedelta, site_id: int | None = None) -> None:
     # Read anew, as any cycle does: old definitions must not be written over those of the live cycles.
     region = replace(read_region(context.home, context.code), background=background)
-    results = run_cycle(context.home, region, steps, name=f"backfill-{uuid.uuid4().hex}")
+    results = run_cycle(context.home, region, steps, name=f"backfill-{uuid.uuid4().hex}", only_site=site_id)
     if failed := next((result for result in results if result.error), None):
         raise FreshcrawlError(
             f"The step {failed.name} failed: {failed.error}\nRun the same command again to go on from here."
@@ -149,7 +149,7 @@ def _crawl(context: StepContext, backfill: Backfill, progress: Progress) -> list
         if idle:
             time.sleep(min(hosts.pause, LONGEST_PAUSE).total_seconds())
         delay = max([hosts.delay, *(context.sites[key].delay for key in site_ids)])
-        _steps(context, CRAWL, max(context.region.background, SHORTEST_CRAWL_ROUND, 5 * delay))
+        _steps(context, CRAWL, max(context.region.background, SHORTEST_CRAWL_ROUND, 5 * delay), backfill.site_id)
         backfill = _current(context, backfill.id)
         lists, downloads = records.lists_of(context, backfill), records.downloads_of(context, backfill)
         read = {row.id: row for row in lists if row.done} | read

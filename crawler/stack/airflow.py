@@ -80,7 +80,9 @@ class Airflow:
         marker.write_text(wanted)
 
     def api_server(self) -> Launch:
-        return self._launch(API, "api-server", ready=lambda: self._health("metadatabase").get("status") == "healthy")
+        return self._launch(
+            API, "api-server", "--proxy-headers", ready=lambda: self._health("metadatabase").get("status") == "healthy"
+        )
 
     def dag_processor(self) -> Launch:
         return self._launch(DAG_PROCESSOR, "dag-processor", ready=self._beats("dag_processor", DAG_PROCESSOR))

@@ -23,6 +23,7 @@ PACKAGES = {
     "seaweedfs": ("seaweedfs 4.*",),
     "valkey": ("valkey-server 9.*",),
     "prometheus": ("prometheus 2.*",),
+    "nginx": ("nginx 1.*",),
     "docker-compose": ("docker-compose 5.*",),
 }
 

@@ -46,6 +46,7 @@ def run_cycle(
     name: str | None = None,
     worker: Worker | None = None,
     top_n: int | None = None,
+    only_site: int | None = None,
 ) -> list[StepResult]:
     """`name` joins the steps that separate processes run into one cycle."""
     name = name or uuid.uuid4().hex
@@ -57,7 +58,7 @@ def run_cycle(
         for step in steps:
             # Each step gets a context of its own, since what that caches may have changed in the step before.
             share = worker if worker and step in _NETWORK_STEPS else Worker()
-            fresh = replace(context, started_at=row.started_at, worker=share, top_n=top_n)
+            fresh = replace(context, started_at=row.started_at, worker=share, top_n=top_n, only_site=only_site)
             results.append(_run_step(fresh, row.id, step))
             if results[-1].counts.total.get("repaired"):
                 apply_definitions(context := reopened(context))

@@ -155,3 +155,7 @@ def crawl_failures(db: Database, crawl: Backfill, site_ids: Iterable[int], limit
 
 def host_waits(db: Database, site_ids: Iterable[int], now: datetime) -> HostWaits:
     return db.one(HostWaits, "backfills.host_waits", site_ids=as_ids(site_ids), now=now)
+
+
+def add_error(db: Database, region: str, message: str, now: datetime) -> None:
+    db.run("backfills.add_error", region=region, message=message, now=now)

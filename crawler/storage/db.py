@@ -24,6 +24,8 @@ from crawler.config.errors import FreshcrawlError
 
 T = TypeVar("T")
 
+OLDEST_POSTGRES = 14
+
 
 class DatabaseUnavailable(FreshcrawlError):
     """Postgres cannot be reached, or cannot do the work: a full disk, a shutdown."""
@@ -95,6 +97,11 @@ class Database:
             raise DatabaseUnavailable(
                 f"Cannot reach Postgres: {_first_line(error)}. Run `freshcrawl up`, or check FRESHCRAWL_DB_URL."
             ) from None
+        if (version := self._connection.server_version // 10_000) < OLDEST_POSTGRES:
+            self._connection.close()
+            raise FreshcrawlError(
+                f"freshcrawl needs Postgres {OLDEST_POSTGRES} or later, and FRESHCRAWL_DB_URL leads to {version}."
+            )
         self._connection.autocommit = True
         psycopg2.extras.register_default_jsonb(self._connection, loads=orjson.loads)
         psycopg2.extras.register_default_json(self._connection, loads=orjson.loads)

@@ -24,7 +24,12 @@ def address(site: Site, url: str) -> str | None:
 
 def url_key(region: str, site: Site, stored_url: str) -> int:
     """Takes what `address` gave."""
-    return digest(f"{region}\n{site.key_name or site.name}\nurl\n{site.urls.key(stored_url)}".encode())
+    return named_url_key(region, site.key_name or site.name, site.urls.key(stored_url))
+
+
+def named_url_key(region: str, key_name: str, identity: str) -> int:
+    """Takes what `UrlRules.key` gave."""
+    return digest(f"{region}\n{key_name}\nurl\n{identity}".encode())
 
 
 def id_key(region: str, site: Site, board_id: str) -> int:

@@ -47,6 +47,10 @@ def join_cycle(db: Database, region: str, name: str, now: datetime) -> CycleRow:
     return db.one(CycleRow, "runs.join_cycle", region=region, name=name, now=now)
 
 
+def end_run(db: Database, region: str, name: str, took: timedelta, now: datetime) -> None:
+    db.run("runs.end_run", region=region, name=name, took=took, now=now)
+
+
 def start_step(db: Database, cycle_id: int, step: str, now: datetime) -> int:
     return int(db.value("runs.start_step", cycle_id=cycle_id, step=step, now=now))
 

@@ -69,6 +69,7 @@ class Definition:
     scan_s: float | None
     origins: list[str]
     domains: list[str]
+    system: str | None
     stamp: list[str] | None
     recorded: str = ""
     """A digest of the above, but for the times of its stamp."""

@@ -42,6 +42,10 @@ def entries(db: Database, keys: Iterable[int]) -> set[int]:
     return set(db.values("why.entries", keys=as_ids(keys)))
 
 
+def known_keys(db: Database, keys: Iterable[int]) -> list[int]:
+    return db.values("why.known_keys", keys=as_ids(keys))
+
+
 def lists(db: Database, region: str) -> list[KnownList]:
     return db.rows(KnownList, "why.lists", region=region)
 

@@ -122,3 +122,7 @@ GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT %(limit)s;
 SELECT greatest(max(h.paused_until) - %(now)s, interval '0') AS pause,
        make_interval(secs => coalesce(max(h.crawl_delay), 0)) AS delay
 FROM site_hosts sh JOIN hosts h ON h.id = sh.host_id WHERE sh.site_id = ANY(%(site_ids)s::integer[]);
+
+-- add_error --
+DELETE FROM backfill_errors WHERE at < %(now)s - interval '24 hours';
+INSERT INTO backfill_errors SELECT code, %(now)s, %(message)s FROM regions WHERE code = %(region)s;

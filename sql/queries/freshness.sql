@@ -6,10 +6,12 @@ SELECT at FROM heartbeat;
 
 -- latest_steps --
 -- Each step's latest run. A step that is run by hand makes a cycle of its own, so one cycle is not enough.
+-- The rounds of a backfill are no cycles: they run while the region is paused.
 SELECT DISTINCT ON (r.code, s.step) r.code AS region, s.step, s.started_at, s.seconds, s.error,
        c.started_at AS cycle_started_at, c.id AS cycle_id
 FROM regions r,
-     LATERAL (SELECT id, started_at FROM cycles WHERE region = r.code ORDER BY started_at DESC LIMIT 24) c,
+     LATERAL (SELECT id, started_at FROM cycles WHERE region = r.code AND NOT starts_with(name, 'backfill-')
+              ORDER BY started_at DESC LIMIT 24) c,
      LATERAL (SELECT * FROM step_runs WHERE cycle_id = c.id OFFSET 0) s
 ORDER BY r.code, s.step, s.id DESC;
 
@@ -71,7 +73,8 @@ ORDER BY array_position(%(roles)s::text[], role) LIMIT 1;
 
 -- extractions --
 -- A sample of each site's history, newest first: its latest runs that extracted ads, and a few of earlier days.
-SELECT s.id AS site_id, json_agg(c.counts ORDER BY c.at DESC) AS runs
+-- Each has its Unix time as `at`.
+SELECT s.id AS site_id, json_agg(c.counts || jsonb_build_object('at', ceil(date_part('epoch', c.at) * 1000) / 1000) ORDER BY c.at DESC) AS runs
 FROM unnest(%(site_ids)s::integer[]) AS s(id),
      LATERAL (SELECT DISTINCT ON (c.at, c.step) c.at, c.counts
               FROM (VALUES (0, 30), (6, 6), (24, 6), (72, 6), (168, 6)) AS back(hours, runs),

@@ -71,3 +71,8 @@ SELECT coalesce(max(greatest(s.delay, make_interval(secs => h.crawl_delay),
                              CASE WHEN h.paused_until < %(now)s + %(longest_wait)s THEN h.paused_until - %(now)s END)), '0')
 FROM sites s JOIN site_hosts sh ON sh.site_id = s.id JOIN hosts h ON h.id = sh.host_id
 WHERE s.id = ANY(%(site_ids)s::integer[]);
+
+-- end_run --
+-- A run that is cleared later keeps the times of its first go.
+UPDATE cycles SET run_began = %(now)s - %(took)s, run_ended = %(now)s
+WHERE region = %(region)s AND name = %(name)s AND run_ended IS NULL;

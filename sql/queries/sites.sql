@@ -25,15 +25,15 @@ FROM sites WHERE region = %(region)s ORDER BY name;
 -- save --
 -- A site that was never defined has no ads, so there is nothing to apply.
 INSERT INTO sites AS s (region, name, first_seen, kind, enabled, priority, delay, connections, definition, applied,
-                        url_rules, has_pages, sweep, recheck, unlisted, max_age, recorded, stamp, origins, domains, scan)
+                        url_rules, has_pages, sweep, recheck, unlisted, max_age, recorded, stamp, origins, domains, scan, system)
 SELECT %(region)s, name, %(now)s, kind, enabled, priority, make_interval(secs => delay_s), connections,
        definition, definition, url_rules, has_pages, make_interval(secs => sweep_s), make_interval(secs => recheck_s),
        make_interval(secs => unlisted_s), make_interval(secs => max_age_s), recorded, stamp, origins, domains,
-       make_interval(secs => scan_s)
+       make_interval(secs => scan_s), system
 FROM json_to_recordset(%(rows)s) AS r(name text, kind text, enabled boolean, priority integer, delay_s float8,
                                       connections integer, definition text, url_rules text, has_pages boolean,
                                       sweep_s float8, recheck_s float8, unlisted_s float8, max_age_s float8, recorded text,
-                                      stamp text[], origins text[], domains text[], scan_s float8)
+                                      stamp text[], origins text[], domains text[], scan_s float8, system text)
 ORDER BY name
 ON CONFLICT (region, name) DO UPDATE
 SET (kind, enabled, priority, delay, connections, definition, file_problem, missing, has_pages, sweep, recheck, unlisted,
@@ -41,6 +41,7 @@ SET (kind, enabled, priority, delay, connections, definition, file_problem, miss
   = (excluded.kind, excluded.enabled, excluded.priority, excluded.delay, excluded.connections, excluded.definition, NULL,
      false, excluded.has_pages, excluded.sweep, excluded.recheck, excluded.unlisted, excluded.max_age, excluded.recorded),
     (stamp, origins, domains, scan, scan_due) = (excluded.stamp, excluded.origins, excluded.domains, excluded.scan, NULL),
+    system = excluded.system,
     applied = coalesce(s.applied, excluded.applied), url_rules = coalesce(s.url_rules, excluded.url_rules),
     reranked = s.reranked OR (s.priority, s.enabled, s.missing) <> (excluded.priority, excluded.enabled, false)
 RETURNING name, id;

@@ -33,3 +33,6 @@ SELECT name FROM sites WHERE id = %(id)s;
 
 -- paused_until --
 SELECT paused_until FROM hosts WHERE name = %(host)s AND paused_until > %(now)s;
+
+-- known_keys --
+SELECT key FROM ad_keys WHERE key = ANY(%(keys)s::bigint[]) UNION SELECT id FROM crawldb WHERE id = ANY(%(keys)s::bigint[]);

@@ -1,11 +1,14 @@
 """The plugin and the alerts inside a real Airflow."""
 
+from contextlib import suppress
+
 import pytest
 import requests
 import yaml
+from playwright.sync_api import Error as BrowserError
 
 from crawler.demo.board import Board
-from crawler.ops.dashboard.routes import router
+from crawler.ops.dashboard.app import ROUTERS
 from tests.support import operations
 from tests.support.stack import eventually
 
@@ -39,7 +42,8 @@ def test_no_route_answers_without_a_login(airflow_stack):
     login = {"username": status["airflow_user"], "password": status["airflow_password"]}
     user = requests.post(f"{status['airflow_url']}/auth/token", json=login).json()["access_token"]
     scraper = (airflow_stack.home.path / "metrics-token").read_text().strip()
-    paths = [route.path.format(code="hk", role="good", owner=1) for route in router.routes]
+    values = {"code": "hk", "name": "pier", "what": "cycle", "role": "good", "owner": 1, "ad_id": 1}
+    paths = [route.path.format(**values) for router in ROUTERS for route in router.routes]
 
     def answer(path, token):
         return requests.get(base + path, headers={"Authorization": f"Bearer {token}"}).status_code
@@ -51,15 +55,55 @@ def test_no_route_answers_without_a_login(airflow_stack):
     assert {answer(path, user) for path in ("/", "/api/freshness", "/metrics")} == {200}
 
 
+def log_in(page, status):
+    page.locator("input[name=username]").fill(status["airflow_user"])
+    page.locator("input[name=password]").fill(status["airflow_password"])
+    page.locator("button[type=submit]").click()
+
+
+def test_a_link_survives_a_login_and_leads_to_a_replay_in_airflow(airflow_stack, crawled):
+    status, api = airflow_stack.status(), airflow_stack.airflow()
+    base, backwards = status["airflow_url"], {"region": "lookout", "from": "2026-12-27", "to": "2026-12-26"}
+    eventually(lambda: "lookout" in str(api.get("dags/backfill_region/details")["params"]), what="the form's regions")
+    api.post("dags/backfill_region/dagRuns", logical_date=None, conf=backwards)
+    with operations.browser_page() as page:
+        page.goto(f"{base}/freshcrawl/search?q=welder&region=lookout")
+        page.get_by_role("link", name="Log in to Airflow").click()
+        log_in(page, status)
+        page.get_by_text(TITLE).first.wait_for()
+        assert page.url == f"{base}/freshcrawl/search?q=welder&region=lookout"
+
+        page.goto(f"{base}/plugin/freshcrawl/freshcrawl/regions/lookout/sites/pier")
+        frame = page.frame_locator("iframe")
+        frame.get_by_text("Latest ads").wait_for()
+        page.context.clear_cookies()
+        frame.get_by_role("link", name="Replay").first.click()
+        with suppress(BrowserError):  # Airflow's own page may notice first, and go to the login by itself.
+            frame.get_by_role("link", name="Log in to Airflow").click(timeout=20_000)
+        log_in(page, status)
+        today = frame.locator("[name=to]").input_value()
+        frame.locator("[name=to]").fill("2001-01-01")
+        frame.get_by_role("button", name="Start in Airflow").click()
+        frame.get_by_text("From must come before To").wait_for()
+        frame.locator("[name=to]").fill(today)
+        frame.get_by_role("button", name="Start in Airflow").click()
+        frame.get_by_role("link", name="Watch the run").click()
+        page.wait_for_url("**/dags/backfill_region/runs/**")
+
+        page.goto(f"{base}/freshcrawl/regions/lookout")
+        page.get_by_text("must come before --to").wait_for(timeout=240_000)
+        page.get_by_text("23 of 23 ads").wait_for(timeout=240_000)
+    logged = api.get("eventLogs", dag_id="backfill_region", event="trigger_dag_run")["event_logs"]
+    assert any("pier" in event["extra"] and event["owner"] == status["airflow_user"] for event in logged)
+
+
 def test_a_user_logs_in_and_reads_each_page_inside_airflow(airflow_stack, crawled):
     status = airflow_stack.status()
     with operations.browser_page() as page:
         asked = []
         page.on("request", lambda request: asked.append(request.url))
         page.goto(status["airflow_url"])
-        page.locator("input[name=username]").fill(status["airflow_user"])
-        page.locator("input[name=password]").fill(status["airflow_password"])
-        page.locator("button[type=submit]").click()
+        log_in(page, status)
         page.get_by_role("link", name="Freshness").click()
         frame = page.frame_locator("iframe")
 
@@ -77,10 +121,16 @@ def test_a_user_logs_in_and_reads_each_page_inside_airflow(airflow_stack, crawle
         frame.get_by_role("link", name="Lookout", exact=True).click()
         assert "merge_index" in read("Time per step")
         frame.get_by_role("link", name="pier", exact=True).click()
+        frame.get_by_role("link", name="Search its ads").click()
         read("23 ads")
         frame.get_by_role("link", name="Next").click()
         read("Page 2")
         assert frame.locator("article").count() == 3
+        page.wait_for_url("**page=2*")
+        page.reload()
+        read("Page 2")
+        page.evaluate("history.back()")
+        read("Page 1")
         facet = frame.locator("aside a[href*='location=']").last
         count = facet.locator("small").inner_text()
         facet.click()
@@ -92,8 +142,10 @@ def test_a_user_logs_in_and_reads_each_page_inside_airflow(airflow_stack, crawle
         assert TITLE in read(TITLE)
         assert all(url.startswith((status["airflow_url"], "data:", "blob:")) for url in asked)
 
+        frame.get_by_role("link", name=TITLE).click()
+        read("Copies")
         with page.context.expect_page() as opened:
-            frame.get_by_role("link", name=TITLE).click()
+            frame.get_by_role("link", name="Open it on its site").click()
         opened.value.wait_for_url(crawled.url)
         opened.value.close()
         frame.get_by_role("link", name="Its story").click()

@@ -16,10 +16,12 @@ from crawler.stack.airflow_api import AirflowApi
 from crawler.stack.network import HOST
 from crawler.stack.postgres import Postgres
 from tests.cluster import servers
+from tests.support.certificates import Authority
 from tests.support.compose import ROOT, ComposeProject, copied, dockerfile
 
 WORKERS = ("worker-1", "worker-2")
 SOLR_NODES = ("solr-1", "solr-2")
+METRICS_TOKEN = "for-prometheus"
 _IMAGE_HOME = "/home/freshcrawl"
 _IMAGE_VENV = "/opt/freshcrawl"
 _START_SECONDS = 600
@@ -33,14 +35,17 @@ class Cluster(ExitStack):
         super().__init__()
         self.folder, self._regions = folder, regions
         self._spare_ports = network.free_ports(20)
-        names = ("postgres", "valkey", "s3", "zookeeper", "solr", *SOLR_NODES, "api-server", "task-logs")
+        names = ("postgres", "valkey", "s3", "zookeeper", "solr", *SOLR_NODES, "api-server", "task-logs", "proxy")
         self.ports = {name: self._spare_ports.pop() for name in names}
         self.airflow_url = f"http://{HOST}:{self.ports['api-server']}"
+        self.public_url = f"https://{HOST}:{self.ports['proxy']}/airflow"
+        self.authority = Authority(self._folder("authority"))
         self.solr_url = f"http://{HOST}:{self.ports['solr']}/solr"
         project = ComposeProject(self._folder("compose"))
         project.make_env().check_returncode()
+        (project.folder / "sites.env").write_text(f"FRESHCRAWL_METRICS_TOKEN={METRICS_TOKEN}\n")
         self.secrets = project.secrets()
-        self.services = project.services(AIRFLOW_URL=self.airflow_url, **variables)
+        self.services = project.services(AIRFLOW_URL=self.public_url, **variables)
         self._launches, self._running = {}, {}
 
     def up(self):
@@ -51,6 +56,7 @@ class Cluster(ExitStack):
         self._wait(*SOLR_NODES)
         api = f"--host={HOST}", f"--port={self.ports['api-server']}"
         self._start(self._airflow("api-server", *api, ready=self._api_answers))
+        self._start(servers.nginx(self._folder("proxy"), self.authority, self.ports["proxy"], self.ports["api-server"]))
         self._start(self._airflow("dag-processor"))
         for name in WORKERS:
             # The log server would listen on every interface.

@@ -1,5 +1,6 @@
 """The servers of docker-compose.yml as local programs, with its commands and settings but loopback ports."""
 
+import os
 import select
 import socket
 import socketserver
@@ -13,6 +14,7 @@ from crawler.stack.network import HOST
 from crawler.stack.processes import Launch
 from crawler.stack.programs import provide
 from crawler.stack.solr import Solr
+from tests.support.compose import ROOT
 
 
 def ask(port, words):
@@ -105,3 +107,21 @@ class SharedName(socketserver.ThreadingTCPServer):
             (server if source is client else client).sendall(data)
             if source is client:
                 self.watch(data)
+
+
+def nginx(folder, authority, port, api_port):
+    """With the `location` block of the manual, as it is written there."""
+    manual = (ROOT / "docs" / "guides" / "deploying.md").read_text()
+    location = manual.partition("```nginx\n")[2].partition("```")[0].replace(":8080", f":{api_port}")
+    (folder / "server.pem").write_bytes(b"".join(authority.issue()))
+    spools = "".join(
+        f"{kind}_temp_path {folder}/{kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    )
+    (folder / "nginx.conf").write_text(
+        f"daemon off; master_process off; pid {folder}/pid; events {{}} http {{ access_log off; {spools} server {{"
+        f"listen 127.0.0.1:{port} ssl; ssl_certificate server.pem; ssl_certificate_key server.pem; {location} }} }}"
+    )
+    as_root = ["-g", "user root;"] if os.geteuid() == 0 else []  # or it looks for a group "nobody"
+    program = provide("nginx") / "sbin" / "nginx"
+    command = [str(program), "-e", "stderr", *as_root, "-c", str(folder / "nginx.conf")]
+    return Launch(name="proxy", command=command, log=folder / "log", cwd=folder, ready=lambda: True)

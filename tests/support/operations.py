@@ -148,7 +148,7 @@ def dashboard(home):
 
 
 @contextmanager
-def browser_page():
+def browser_page(**options):
     """A laptop's window in headless Chromium."""
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if program is None:
@@ -158,7 +158,7 @@ def browser_page():
     with sync_playwright() as playwright:
         no_names = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         browser = playwright.chromium.launch(executable_path=program, args=[no_names])
-        page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
+        page = browser.new_context(viewport={"width": 1280, "height": 720}, **options).new_page()
         page.set_default_timeout(90_000)
         yield page
         browser.close()

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crawler.cli.moments import read_moment
 from crawler.config.errors import UsageError
 from crawler.config.home import Home
+from crawler.config.moments import read_moment
 
 if TYPE_CHECKING:
     from crawler.config.region import Region

@@ -10,10 +10,10 @@ from typing import Annotated, Any
 
 import typer
 
-from crawler.cli.moments import read_moment
 from crawler.config import clock
 from crawler.config.errors import Problem, UsageError
 from crawler.config.home import Home
+from crawler.config.moments import read_moment
 
 _STDIN = Path("<stdin>")
 _EXAMPLE = '{"title": "Accountant", "salary": "$30K"}'

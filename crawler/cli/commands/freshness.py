@@ -13,7 +13,6 @@ from crawler.config.home import Home
 if TYPE_CHECKING:
     from crawler.ops.health.report import RegionReport, Report, SiteReport, Standing
 
-_STATES = {"ok": "ok", "at_risk": "AT RISK", "breached": "BREACHED", "disabled": "disabled"}
 _COLOURS = {"AT RISK": "yellow", "BREACHED": "red"}
 _HEADINGS = ("", "State", "Staleness", "Target", "Lag p50", "Lag p99", "Closing", "New in 24 h", "Live ads")
 
@@ -45,7 +44,13 @@ def _cells(name: str, one: "Standing") -> tuple[str, ...]:
     from crawler.ops.phrases import span
 
     spans = map(span, (one.staleness_s, one.target_s, one.lag_p50_s, one.lag_p99_s, one.closing_s))
-    return (name, _STATES[one.state], *spans, f"{one.new_ads:,}", f"{one.live_ads:,}")
+    return (
+        name,
+        one.label.upper() if one.state in ("at_risk", "breached") else one.label,
+        *spans,
+        f"{one.new_ads:,}",
+        f"{one.live_ads:,}",
+    )
 
 
 def _chosen(region: "RegionReport", show_all: bool) -> tuple[Sequence["SiteReport"], list[str]]:

@@ -2,22 +2,20 @@
 
 import re
 import sys
-from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import datetime, tzinfo
+from functools import cache, partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from crawler.cli.moments import read_moment
-from crawler.config import clock
 from crawler.config.errors import UsageError
 from crawler.config.home import Home
+from crawler.config.moments import read_since, timezone_of
 
 if TYPE_CHECKING:
     from crawler.storage.solr.search import Query, Results
 
-_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 # Terminal escapes start with a control character; the rest reverse the direction of a line.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -49,7 +47,7 @@ def command(
     home = Home.from_environment()
     if region is not None:
         require_region(home, region)
-    start = None if since is None else _moment(since, _timezone(home, region))
+    start = None if since is None else _since(since, timezone_of(home, region))
     asked = Query(" ".join(query or ()), region, location, category, site, min_salary, start, sort, limit)
     asked = replace(asked, remote=remote, synonyms=not no_synonyms, km=asked.km if km is None else km)
     if km is not None and near is None:
@@ -64,6 +62,12 @@ def command(
             print(f"{heading.title()}:", *(f"  {_line(name)} ({count:,})" for name, count in counts.items()), sep="\n")
     else:
         show(results)
+        if (sort == "salary" or min_salary) and (len(results.facets["region"]) > 1 or _currencies(results) > 1):
+            print("Pay is compared as plain numbers, each in its ad's own currency.", file=sys.stderr)
+
+
+def _currencies(results: "Results") -> int:
+    return len({doc["salary_currency"] for doc in results.docs if "salary_currency" in doc})
 
 
 def _with_names(home: Home, asked: "Query", company: str | None, near: str | None, kind: str | None) -> "Query":
@@ -82,9 +86,10 @@ def show(results: "Results") -> None:
     from rich.text import Text
 
     console = Console(highlight=False, soft_wrap=True)
+    zone = cache(partial(timezone_of, Home.from_environment()))
     for doc in results.docs:
         console.print(Text(_line(doc.get("title")), style="bold"))
-        day = doc.get("posted_at", "")[:10]
+        day = (posted := doc.get("posted_at")) and datetime.fromisoformat(posted).astimezone(zone(doc["region"])).date()
         console.print(Text("  " + _line(doc.get("company"), doc.get("location"), doc.get("salary"), day)))
         copies = f"also at {len(doc['duplicates'])} more" if doc.get("duplicates") else None
         source = f"{doc.get('region')}/{doc.get('site')}"
@@ -98,16 +103,7 @@ def _line(*parts: Any) -> str:
     return _UNSAFE.sub(" ", " · ".join(str(part) for part in parts if part))
 
 
-def _moment(text: str, zone: tzinfo) -> datetime:
-    if span := re.fullmatch(r"(\d+(?:\.\d+)?) *([smhdw])", text.strip().lower()):
-        with suppress(OverflowError):
-            return clock.now() - timedelta(**{_UNITS[span[2]]: float(span[1])})
-    elif moment := read_moment(text, zone):
+def _since(text: str, zone: tzinfo) -> datetime:
+    if moment := read_since(text, zone):
         return moment
     raise UsageError(f"--since takes a date such as 2026-03-08, or a span such as 7d, not {text!r}.")
-
-
-def _timezone(home: Home, region: str | None) -> tzinfo:
-    from crawler.config.regions import load_settings, region_codes
-
-    return load_settings(home, region).timezone if region and region in region_codes(home) else UTC

@@ -8,7 +8,7 @@ from crawler.config import clock
 from crawler.config.errors import UsageError
 from crawler.config.home import Home
 from crawler.config.region import Region
-from crawler.config.regions import load_region, region_codes
+from crawler.config.regions import load_region, region_folders
 from crawler.cycle.definitions import notice, register, register_fault, register_missing
 from crawler.storage import sites
 from crawler.storage.db import Database
@@ -28,7 +28,8 @@ class Files:
 def read_files(home: Home, db: Database | None = None) -> Files:
     """With `db`, a site whose file is as it was recorded is read only if it is asked for."""
     regions, faults = {}, {}
-    for code in region_codes(home):
+    # A folder whose name is no code is a fault too, if Postgres can store that name.
+    for code in (folder.name for folder in region_folders(home) if folder.name.isprintable()):
         try:
             regions[code] = load_region(home, code, sites.stamps(db, code) if db else None)
         except UsageError as broken:

@@ -2,17 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import starmap
 
+from crawler.config.errors import BrokenFile
+from crawler.config.marks import marks_of
+from crawler.config.patches import patched, selectors_digest
 from crawler.config.site import Site
 from crawler.ops.health import trends
 from crawler.ops.health.closing import closing_troubles
 from crawler.ops.health.countries import country_troubles
+from crawler.ops.health.fills import lost_fields, marks_in
 from crawler.ops.health.repairs import SELECTOR_TROUBLES, about_repair
 from crawler.ops.phrases import counted, one_line, span
-from crawler.storage import freshness, repairs
+from crawler.storage import freshness, repairs, replays
 from crawler.storage.db import Database
 from crawler.storage.freshness import ListTrouble, SiteMeasures
 from crawler.storage.segments import Role
@@ -38,6 +43,7 @@ _LIST_TROUBLES = {
 }
 _WITH_A_PAGE = ("blocked", "broken", "http", "spider")
 _FETCH_TROUBLES = ("blocked", "trouble", "unreadable", "robots", "origin", "refused")
+_REPLAY = "Its selectors have changed since, so a replay is needed"
 _NOTES = {
     "depth": "Ads were missed",
     "total": "A sweep was incomplete",
@@ -80,6 +86,9 @@ class SiteDiagnoser:
         self.extractions = freshness.extractions(db, site_ids, now)
         self._fetches = freshness.fetches(db, self._notes, now)
 
+    def is_unscanned(self, row: SiteMeasures) -> bool:
+        return self._lists[row.site_id].keys() == {"unscanned"}
+
     def overdue(self, row: SiteMeasures) -> int:
         """A link crawl's URLs that have been due for longer than the target, or have never been fetched."""
         before = self._now - timedelta(seconds=row.target_s)
@@ -92,14 +101,14 @@ class SiteDiagnoser:
         if row.file_problem:
             return (finding("file", f"Its definition cannot be used: {row.file_problem}"),)
         late = row.staleness_s is not None and row.staleness_s * 3 >= row.target_s * 2
-        found = [*(of_region if late else ()), *self._of_lists(row), *self._set_aside(row)]
+        found = [*(of_region if late else ()), *self._of_lists(row), *self._set_aside(row, site)]
         if late and not of_region:
             found += self._delays(row)
         found += self._unsorted(row, site)
         if late and not found:
             found.append(self._unexplained(row))
         stalled = bool(found or of_region)
-        found += (*self._wave(row), *self._drops(row, site), *self._noted(row, site))
+        found += (*self._wave(row, site), *self._drops(row, site), *self._noted(row, site))
         found += starmap(finding, self._countries[row.site_id])
         if closing := self.closing.get(row.site_id):
             its = site() if closing.lingering or closing.learned_params else None
@@ -132,12 +141,35 @@ class SiteDiagnoser:
                 page = self._page(first.id, "trouble") if kind in _WITH_A_PAGE else None
                 yield finding(kind, f"{_LIST_TROUBLES.get(kind, 'The list fails')}{others}: {first.problem}", page)
 
-    def _set_aside(self, row: SiteMeasures) -> Iterator[Finding]:
+    def _set_aside(self, row: SiteMeasures, site: Load) -> Iterator[Finding]:
         if row.kind == "board" and row.recent_set_aside * 2 > row.recent_ads:
             message = f"{row.recent_set_aside} of its last {counted(row.recent_ads, 'new ad')} were set aside"
             ad = freshness.last_set_aside(self._db, row.site_id)
             page = self._page(ad.id, "failed", "list") if ad else None
-            yield finding("set_aside", f"{message}: {ad.reason}" if ad else message, page)
+            if (today := self._changed_since_unreadable(row, site)) and not self._was_replayed(row, today):
+                yield finding("replay", f"{message}. {_REPLAY}", page)
+            else:
+                yield finding("set_aside", f"{message}: {ad.reason}" if ad else message, page)
+
+    def _changed_since_unreadable(self, row: SiteMeasures, site: Load) -> str | None:
+        """Today's marks, if the last page that failed could not be read, and was tried with other selectors."""
+        note = next((note for note in self._notes[row.site_id] if note.kind in _FETCH_TROUBLES), None)
+        then = next((marks_in(run) for run in self._fetches.get(row.site_id, ()) if run.get("failed")), None)
+        today = (
+            marks_of(its) if note and note.kind == "unreadable" and then and (its := self._as_read(row, site)) else then
+        )
+        return today if today != then else None
+
+    def _as_read(self, row: SiteMeasures, load: Load) -> Site | None:
+        """With the repair that is in use."""
+        site, repair = load(), self._repairs.get(row.site_id)
+        if site and repair and repair.in_use and repair.patch and repair.selectors == selectors_digest(site):
+            with suppress(BrokenFile):
+                return patched(site, repair.patch) if site.repair == "auto" else site
+        return site
+
+    def _was_replayed(self, row: SiteMeasures, marks: str) -> bool:
+        return replays.replayed_with(self._db, row.site_id) == marks
 
     def _is_late(self, row: SiteMeasures, since: datetime | None) -> bool:
         return since is not None and (self._now - since).total_seconds() * 3 >= row.target_s * 2
@@ -176,24 +208,23 @@ class SiteDiagnoser:
             )
             yield finding("unsorted", message, self._page(first.id, "scan"))
 
-    def _wave(self, row: SiteMeasures) -> Iterator[Finding]:
+    def _wave(self, row: SiteMeasures, site: Load) -> Iterator[Finding]:
         note = next((note for note in self._notes[row.site_id] if note.kind in _FETCH_TROUBLES), None)
         if note and (wave := trends.failure_wave(self._fetches.get(row.site_id, ()))):
             did = {"blocked": "were blocked", "unreadable": "could not be read"}.get(note.kind, "failed")
             usual = f", against {wave.before.rate:.0%} before" if wave.before.whole else ""
-            message = (
-                f"{wave.recent.part:,} of the last {wave.recent.whole:,} detail pages {did}{usual}: {note.message}"
-            )
-            yield finding("errors", message, self._page(note.ad_id, "failed"))
+            message = f"{wave.recent.part:,} of the last {wave.recent.whole:,} detail pages {did}{usual}"
+            if not (today := self._changed_since_unreadable(row, site)):
+                yield finding("errors", f"{message}: {note.message}", self._page(note.ad_id, "failed"))
+            elif not self._was_replayed(row, today):
+                yield finding("replay", f"{message}. {_REPLAY}", self._page(note.ad_id, "failed"))
 
     def _drops(self, row: SiteMeasures, site: Load) -> Iterator[Finding]:
-        for field, drop in trends.fill_drops(self.extractions.get(row.site_id, ())):
-            message = (
-                f"`{field}` is filled in {drop.recent.rate:.0%} of the last {drop.recent.whole:,} ads, "
-                f"against {drop.before.rate:.0%} before{_source(site(), field)}"
-            )
-            example = freshness.last_without(self._db, row.site_id, field)
-            yield finding("fill_rate", message, self._page(example, "good", "list"))
+        for lost in lost_fields(
+            self._db, row.site_id, self.extractions.get(row.site_id, ()), lambda: self._as_read(row, site)
+        ):
+            example = freshness.last_without(self._db, row.site_id, lost.field)
+            yield finding(lost.kind, lost.message, self._page(example, "good", "list"))
 
     def _noted(self, row: SiteMeasures, site: Load) -> Iterator[Finding]:
         if held := self._held.get(row.site_id):
@@ -207,12 +238,3 @@ class SiteDiagnoser:
         for note in self._notes[row.site_id]:
             if note.kind in _NOTES and note.at > self._now - lasts:
                 yield finding(note.kind, f"{_NOTES[note.kind]} ({self._ago(note.at)} ago): {note.message}")
-
-
-def _source(site: Site | None, field: str) -> str:
-    if site is None:
-        return ""
-    from crawler.extraction.rules import describe
-
-    rules = site.detail_fields.get(field, ()) + site.list_fields.get(field, ())
-    return f". Check the selector {describe(rules)}" if rules else ". It has no selector: check the page's JobPosting"

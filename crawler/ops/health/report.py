@@ -13,6 +13,7 @@ from crawler.config.region import Region
 from crawler.ops.health import trends
 from crawler.ops.health.definitions import Definitions, Files, looking
 from crawler.ops.health.findings import Finding, SiteDiagnoser, finding
+from crawler.ops.health.tables import table_faults
 from crawler.ops.phrases import finite, span
 from crawler.storage import freshness
 from crawler.storage.db import Database
@@ -37,10 +38,21 @@ class Standing:
     closing_s: float | None
     """The longest that a closed ad can stay in search. It is infinite if nothing bounds that."""
     findings: tuple[Finding, ...]
+    is_untried: bool
+    """A site that was never scanned, or a region with nothing else. Nothing proves yet that it is well."""
+
+    @property
+    def label(self) -> str:
+        """The state, as people are told it."""
+        return "not yet scanned" if self.is_untried and self.state == "ok" else self.state.replace("_", " ")
 
     @property
     def ok(self) -> bool:
         return self.state != "breached"
+
+    @property
+    def closes_late(self) -> bool:
+        return (self.closing_s or 0) > self.target_s
 
     @property
     def problem(self) -> str | None:
@@ -66,7 +78,11 @@ class SiteReport(Standing):
     name: str
     overdue_urls: int | None
     """Only of a link crawl."""
-    fill_rates: dict[str, trends.Share]
+    extractions: Sequence[trends.Run]
+
+    @property
+    def fill_rates(self) -> dict[str, trends.Share]:
+        return trends.fill_rates(self.extractions)
 
 
 @dataclass(frozen=True)
@@ -77,6 +93,10 @@ class RegionReport(Standing):
     steps: tuple[StepRun, ...]
     """Each step's latest run."""
     sites: tuple[SiteReport, ...]
+
+    @property
+    def label(self) -> str:
+        return "no sites" if not self.sites and self.state == "ok" else super().label
 
 
 @dataclass(frozen=True)
@@ -137,12 +157,12 @@ def measure(db: Database, definitions: Definitions) -> Report:
         region, runs = definitions.get(row.region), steps[row.region]
         holdups = () if row.state == "disabled" else tuple(_holdups(row, region, runs, scheduler, now))
         sites = tuple(_site(site, region, diagnoser, holdups) for site in of_sites if site.region == row.region)
-        faults = describe_faults(region.problems) if region else ""
         regions.append(
             RegionReport(
                 **_measures(row),
                 closing_s=max((site.closing_s for site in sites if site.closing_s is not None), default=None),
-                findings=(*holdups, *([finding("file", f"A file is broken: {faults}")] if faults else [])),
+                findings=(*holdups, *(_broken_files(region) if region else ())),
+                is_untried=all(site.is_untried or site.state == "disabled" for site in sites),
                 code=row.region,
                 name=(region and region.name) or row.region,
                 last_cycle_at=max((run.cycle_started_at for run in runs), default=None),
@@ -151,6 +171,13 @@ def measure(db: Database, definitions: Definitions) -> Report:
             )
         )
     return Report(now, scheduler, tuple(regions))
+
+
+def _broken_files(region: Region) -> Iterator[Finding]:
+    if faults := describe_faults(region.problems):
+        yield finding("file", f"A file is broken: {faults}")
+    if faults := table_faults(region):
+        yield finding("table", f"A code table is broken, so it is not applied, and replays wait: {faults}")
 
 
 def _measures(row: Measures) -> dict[str, Any]:
@@ -166,7 +193,8 @@ def _site(row: SiteMeasures, region: Region | None, diagnoser: SiteDiagnoser, ho
         id=row.site_id,
         name=row.site,
         overdue_urls=diagnoser.overdue(row) if row.kind == "links" else None,
-        fill_rates=trends.fill_rates(diagnoser.extractions.get(row.site_id, ())),
+        is_untried=diagnoser.is_unscanned(row),
+        extractions=diagnoser.extractions.get(row.site_id, ()),
     )
 
 

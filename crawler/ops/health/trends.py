@@ -6,6 +6,7 @@ A history is the `counts` of some of the site's step runs, newest first.
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from math import log
 
 Run = Mapping[str, int]
@@ -45,19 +46,22 @@ class Change:
 def fill_rates(runs: Sequence[Run], ads: int = 200) -> dict[str, Share]:
     """Over the latest runs that hold so many ads. A field that only earlier runs filled is there too."""
     latest = _newest(runs, "extracted", ads)
-    return {field: Share(latest[f"filled:{field}"], latest["extracted"]) for field in _fields(runs)}
+    return {field: Share(latest[f"filled:{field}"], latest["extracted"]) for field in fields(runs)}
 
 
 def fill_drops(runs: Sequence[Run]) -> Iterator[tuple[str, Change]]:
     """The fields that are now filled less than half as often as they were."""
     latest = _newest(runs, "extracted", FEWEST)
-    for field in _fields(runs):
-        name = f"filled:{field}"
-        if (rate := Share(latest[name], latest["extracted"]).rate) >= 0.5:
-            continue
-        change = _likeliest_change([Share(run.get(name, 0), run.get("extracted", 0)) for run in runs])
-        if change and max(rate, change.recent.rate) * 2 < change.before.rate:
+    for field in fields(runs):
+        if latest[f"filled:{field}"] * 2 < latest["extracted"] and (change := fill_drop(runs, field)):
             yield field, change
+
+
+def fill_drop(runs: Sequence[Run], field: str) -> Change | None:
+    shares = [Share(run.get(f"filled:{field}", 0), run.get("extracted", 0)) for run in runs]
+    latest = next((total for total in accumulate(shares) if total.whole >= FEWEST), Share())
+    change = _likeliest_change(shares) if latest.rate < 0.5 else None
+    return change if change and max(latest.rate, change.recent.rate) * 2 < change.before.rate else None
 
 
 def failure_wave(runs: Sequence[Run]) -> Change | None:
@@ -76,7 +80,7 @@ def failure_wave(runs: Sequence[Run]) -> Change | None:
     return None
 
 
-def _fields(runs: Sequence[Run]) -> list[str]:
+def fields(runs: Sequence[Run]) -> list[str]:
     return sorted(name.removeprefix("filled:") for name in set[str]().union(*runs) if name.startswith("filled:"))
 
 

@@ -1,20 +1,22 @@
 """Why a URL is searchable, or is not. It reads Postgres and the region files; it writes and requests nothing."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from crawler.config import clock
-from crawler.config.errors import FreshcrawlError, UsageError
+from crawler.config.errors import FreshcrawlError
 from crawler.config.home import Home
+from crawler.config.region import Region
 from crawler.config.regions import load_region, region_codes
 from crawler.config.site import Site
-from crawler.config.urls import MAX_URL_LENGTH, Origins, UrlRules, filter_reason, host_of, normalise, origin_of
+from crawler.config.urls import Origins, UrlRules, filter_reason, host_of, origin_of
 from crawler.cycle.definitions import remembered
 from crawler.lifecycle.blocking import bare_url
 from crawler.linkcrawl.inversion import ELSEWHERE
 from crawler.ops.why.ads import ad_story, answer, next_fetch, until
+from crawler.ops.why.candidates import likely_sites, likenesses, spellings_of, with_fewer_params
 from crawler.ops.why.story import Standing, Story
 from crawler.storage import ads, blocks, crawldb, hosts, linkdb, sites, why
 from crawler.storage.crawldb import CrawlEntry, Status
@@ -43,14 +45,32 @@ class _Asked:
 
 
 def explain(home: Home, url: str) -> list[Story]:
-    """One story for each site that knows the URL or owns its origin, those with an ad first. Never empty."""
-    spellings = _spellings(url)
+    """One story for each site that knows the URL, those with an ad first; or else the likeliest site's. Never empty."""
+    spellings = spellings_of(url)
     with open_database(home.db_url, "freshcrawl why") as db:
         codes = sorted({*region_codes(home), *(row.code for row in sites.regions(db))})
-        stories = [story for code in codes for story in _of_region(db, home, code, spellings)]
-        stories = [story if story.ad_id else _with_blocks(db, story) for story in stories]
+        regions = [_Region.load(db, home, code) for code in codes]
+        found = [pair for region in regions for pair in _of_region(db, region, spellings)]
+        stories = [story for story, unseen in found if unseen is None]
+        if not stories and (fewer := with_fewer_params(spellings[0])):
+            near = (story for region in regions for story, _ in _of_region(db, region, fewer) if story.ad_id)
+            note = f"{spellings[0]} itself was never seen. This ad matches it without some of its parameters."
+            stories = [replace(story, notes=(note, *story.notes)) for story in near]
+        stories = [story if story.ad_id else _with_blocks(db, story) for story in stories or _likeliest(found)]
     stories.sort(key=lambda story: (not story.searchable, story.ad_id is None, story.status == "unknown"))
     return stories or [_unowned(UrlRules().clean(spellings[0]) or spellings[0], None)]
+
+
+def _likeliest(found: list[tuple[Story, float | None]]) -> list[Story]:
+    """Of the sites that own the origin and never saw the URL."""
+    best = max((unseen or 0 for _, unseen in found), default=0)
+    tied = [story for story, unseen in found if unseen == best]
+    tied.sort(key=lambda story: story.status == "unknown")
+    if others := ", ".join(f"{story.region}/{story.site}" for story in tied[1:6] if story.site):
+        return [
+            replace(tied[0], notes=(*tied[0].notes, f"Other sites on this host have not seen it either: {others}."))
+        ]
+    return tied[:1]
 
 
 def _with_blocks(db: Database, story: Story) -> Story:
@@ -59,32 +79,30 @@ def _with_blocks(db: Database, story: Story) -> Story:
     return replace(story, notes=(*(f"It is kept out by block {one.id}: {one.reason}" for one in found), *story.notes))
 
 
-def _spellings(url: str) -> list[str]:
-    """People copy a URL without its scheme, or after a redirect to https, to www. or to a closing slash."""
-    given = url.strip()
-    if re.match(r"(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?([/?#]|$)", given):
-        given = f"https://{given}"
-    if not given.isprintable() or normalise(given) is None:
-        raise UsageError(f"{given[:200]!a} is not an http or https URL of at most {MAX_URL_LENGTH} characters.")
-    normal = normalise(given) or given
-    path, mark, query = normal.removeprefix(origin_of(normal)).partition("?")
-    origins = [origin_of(normal), *sorted(Origins.of([f"http://{host_of(normal)}/"]).exact)]
-    paths = (path, path.removesuffix("/") if path.endswith("/") else f"{path}/")
-    return [given, *(origin + one + mark + query for one in paths for origin in origins)]
+@dataclass(frozen=True)
+class _Region:
+    files: Region
+    rows: dict[str, SiteRow]
+    lists: dict[int, list[KnownList]]
 
+    @classmethod
+    def load(cls, db: Database, home: Home, code: str) -> "_Region":
+        files, rows, lists = Region(code, home.regions / code), sites.of_region(db, code), defaultdict(list)
+        with suppress(FreshcrawlError):
+            files = remembered(load_region(home, code, sites.stamps(db, code)), rows)
+        for row in why.lists(db, code):
+            lists[row.site_id].append(row)
+        return cls(files, rows, lists)
 
-def _sites(db: Database, home: Home, code: str) -> Iterator[tuple[Site, SiteRow | None]]:
-    """A site whose file is broken or gone still has its ads, under the default URL rules."""
-    defined: dict[str, Site] = {}
-    rows = sites.of_region(db, code)
-    with suppress(FreshcrawlError):
-        defined = dict(remembered(load_region(home, code), rows).sites)
-    if "seeds" in defined and "seeds" in rows:
-        injected = Origins.of(crawldb.seed_origins(db, rows["seeds"].id))
-        defined["seeds"] = replace(defined["seeds"], origins=defined["seeds"].origins | injected)
-    rules = defined["seeds"].urls if "seeds" in defined else UrlRules()
-    for name in sorted(defined.keys() | rows.keys()):
-        yield defined.get(name) or Site(name, urls=rules, key_name=rows[name].key_name), rows.get(name)
+    def site(self, db: Database, name: str) -> Site:
+        """A site whose file is broken or gone still has its ads, under the default URL rules."""
+        site, row = self.files.sites.get(name), self.rows.get(name)
+        if site is None:
+            rules = seeds.urls if (seeds := self.files.sites.get("seeds")) else UrlRules()
+            return Site(name, urls=rules, key_name=row.key_name if row else None)
+        if name == "seeds" and row:
+            return replace(site, origins=site.origins | Origins.of(crawldb.seed_origins(db, row.id)))
+        return site
 
 
 def _ask(code: str, site: Site, row: SiteRow | None, spellings: list[str]) -> _Asked:
@@ -92,23 +110,25 @@ def _ask(code: str, site: Site, row: SiteRow | None, spellings: list[str]) -> _A
     return _Asked(code, site, row, {url_key(code, site, url): url for url in urls})
 
 
-def _of_region(db: Database, home: Home, code: str, spellings: list[str]) -> list[Story]:
-    asked = [one for site, row in _sites(db, home, code) if (one := _ask(code, site, row, spellings)).urls]
+def _of_region(db: Database, region: _Region, spellings: list[str]) -> list[tuple[Story, float | None]]:
+    """With each story of a URL that the site never saw, how much that looks like the site's own."""
+    code, alike = region.files.code, likenesses(spellings[0], region.lists)
+    names = likely_sites(db, region.files, region.rows, alike, spellings)
+    asked = [one for name in names if (one := _ask(code, region.site(db, name), region.rows.get(name), spellings)).urls]
     elsewhere = _ask(code, ELSEWHERE, None, spellings)
     keys = [key for one in (*asked, elsewhere) for key in one.urls]
-    ad_ids, entries = ads.by_keys(db, keys), why.entries(db, keys)
-    inlinks, lists = linkdb.inlink_counts(db, keys), why.lists(db, code)
+    ad_ids, entries, inlinks = ads.by_keys(db, keys), why.entries(db, keys), linkdb.inlink_counts(db, keys)
     stories = []
     for one in asked:
-        its_lists = [row for row in lists if one.row and row.site_id == one.row.id]
-        story = _by_fragment(db, one, spellings[0]) or _known(db, one, ad_ids, entries) or _list_story(one, its_lists)
+        lists, unseen = region.lists.get(one.row.id, []) if one.row else [], None
+        story = _by_fragment(db, one, spellings[0]) or _known(db, one, ad_ids, entries) or _list_story(one, lists)
         if story is None and any(one.site.origins.allows(url) for url in one.urls.values()):
-            story = _unseen(db, one, its_lists)
+            story, unseen = _unseen(db, one, lists), alike.get(one.row.id, 0) if one.row else 0
         if story:
             links = () if story.ad_id else _links(db, one, inlinks)
-            stories.append(replace(story, notes=(*story.notes, *links, *_hindrances(db, one, story))))
+            stories.append((replace(story, notes=(*story.notes, *links, *_hindrances(db, one, story))), unseen))
     if not stories and (notes := tuple(_links(db, elsewhere, inlinks))):
-        stories.append(replace(_unowned(elsewhere.url, code), notes=notes))
+        stories.append((replace(_unowned(elsewhere.url, code), notes=notes), -1))
     return stories
 
 

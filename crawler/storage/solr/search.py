@@ -62,6 +62,10 @@ class Query:
     km: float = DEFAULT_KM
     remote: bool = False
     synonyms: bool = True
+    currency: str | None = None
+    id: int | None = None
+    whole_trees: bool = False
+    """Count every location and category, not only the commonest."""
 
 
 @dataclass(frozen=True)
@@ -167,6 +171,7 @@ def _params(query: Query) -> dict[str, Any]:
         "facet": "true",
         "facet.field": list(FACETS.values()),
         "facet.limit": _FACET_VALUES,
+        **{f"f.{name}_path.facet.limit": -1 for name in ("location", "category") if query.whole_trees},
         "facet.mincount": 1,
         "json.facet": dumps(_company_facet(_FACET_VALUES)),
         "json.nl": "map",
@@ -194,6 +199,10 @@ def _filters(query: Query) -> Iterator[str]:
         yield f"company_code:{_any_of(query.companies)}"
     if query.types:
         yield f"employment_types:{_any_of(query.types)} OR employment_type:{_any_of(query.types)}"
+    if query.currency:
+        yield f"salary_currency:{_any_of([query.currency.upper()])}"
+    if query.id is not None:
+        yield f"id:{query.id:d}"
     if query.remote:
         yield "remote:true"
     if query.near:

@@ -2,8 +2,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from crawler.cli.moments import read_moment
 from crawler.config.clock import iso
+from crawler.config.moments import read_moment
 
 SYDNEY = ZoneInfo("Australia/Sydney")
 
