@@ -61,6 +61,7 @@ def log_in(page, status):
     page.locator("button[type=submit]").click()
 
 
+@pytest.mark.timeout(900)
 def test_a_link_survives_a_login_and_leads_to_a_replay_in_airflow(airflow_stack, crawled):
     status, api = airflow_stack.status(), airflow_stack.airflow()
     base, backwards = status["airflow_url"], {"region": "lookout", "from": "2026-12-27", "to": "2026-12-26"}
