@@ -36,6 +36,7 @@ _CONTROLS = ("a", "button", "input")
 _SCRIPT_CALL = re.compile(r"\s*javascript:\s*(?!void\b)[\w.$]+\s*\(", re.I)
 _NO_ACTION = re.compile(r"\s*return\s+false\W*")
 _TEMPLATES = 'script[type*="template" i], script[type="text/html" i]'
+OUTAGE = "the page is an error page"
 
 
 @contained(lambda cause: ListPage("broken", problem=cause))
@@ -115,7 +116,7 @@ def _outage(document: Document) -> str | None:
     """An error page that came with status 200."""
     text = document.visible_text if document.is_html else document.text
     said = _OUTAGE.search(text) if len(text) < _SHORT else None
-    return said and f'the page is an error page: it says "{said[0]}"'
+    return said and f'{OUTAGE}: it says "{said[0]}"'
 
 
 def next_in_queue(request: Request, queue: tuple[str, ...]) -> Cursor | None:

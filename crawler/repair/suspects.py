@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
+from crawler.extraction.containment import OVERRAN
+from crawler.extraction.lists import OUTAGE
 from crawler.extraction.records import Page
 from crawler.extraction.signs import SHELL
 from crawler.storage import lists, repairs, segments
@@ -33,8 +35,8 @@ def suspects(context: StepContext, counts: Counts) -> dict[int, Suspect]:
         kinds = ("broken", "unreadable", "blocked")
         said = [kind for kind in kinds if (name, kind) in counts.problems]
         is_broken = any(kind != "blocked" or SHELL in counts.problems[name, kind] for kind in said)
-        if any("was stopped after" in counts.problems[name, kind] for kind in said):
-            continue  # its own code hangs, and would again
+        if any(words in counts.problems[name, kind] for kind in said for words in (OVERRAN, OUTAGE)):
+            continue  # its own code hangs, or its board is down: other selectors would not help
         has_changed = its["list_pages"] > its["pages_unchanged"]
         if is_broken and its["lists_failed"]:
             found[site_id] = _of_list(context, site_id)
