@@ -126,7 +126,7 @@ def test_ads_of_a_feed_close_after_max_age(project, board):
 
 
 def test_with_no_pages_a_second_look_after_half_an_hour_closes_the_ad(project, make_board):
-    board, region = make_board(style="api"), project.region()
+    board, region = make_board(style="api", market="hk"), project.region()
     region.add_site("jobs", board.definition())
     ad, *_ = board.post(3)
     region.run_cycle()
@@ -143,7 +143,7 @@ def test_with_no_pages_a_second_look_after_half_an_hour_closes_the_ad(project, m
 
 @pytest.mark.parametrize("ended_by", ["a day", "release"])
 def test_ads_that_vanish_together_are_held(project, make_board, ended_by):
-    board, region = make_board(style="api"), project.region()
+    board, region = make_board(style="api", market="hk"), project.region()
     region.add_site("jobs", board.definition())
     ads = board.post(15)
     region.run_cycle()

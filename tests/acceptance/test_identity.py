@@ -124,7 +124,7 @@ def test_copies_are_one_document_with_a_stable_winner_and_a_successor(project, b
 
 
 def test_odd_dates_local_pay_and_a_rejected_document_cost_only_themselves(project, make_board):
-    board, australian = make_board(per_page=50), make_board()
+    board, australian = make_board(per_page=50), make_board(market="au")
     region = project.region()
     region.add_site("jobs", board.definition())
     dated = [board.post(posted=posted)[0] for posted in ("2d ago", "Just posted", "置顶")]
