@@ -137,7 +137,7 @@ def test_a_user_logs_in_and_reads_each_page_inside_airflow(airflow_stack, crawle
         facet.click()
         read(f"{count} ad" if count == "1" else f"{count} ads")
         frame.get_by_role("link", name="Search", exact=True).click()
-        frame.locator("input[name=q]:not(:has(~ input[name=site]))").fill("document.body.remove welder")
+        frame.locator("form:not(:has([name=site])) input[name=q]").fill("document.body.remove welder")
         frame.get_by_role("button", name="Search").click()
         frame.locator("input[name=q][value*=welder]").wait_for()
         assert TITLE in read(TITLE)
