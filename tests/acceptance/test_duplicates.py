@@ -10,7 +10,7 @@ from benchmarks.dedup_crowd import SHAPES, agency_ad
 from crawler.duplicates.match import Fingerprint
 from crawler.steps import dedup as step
 from crawler.storage import dedup
-from tests.acceptance.test_backups import ROOT, postgres_programs  # noqa: F401
+from tests.support.compose import ROOT
 from tests.support.lifecycle import DAY, SWEEP
 
 UP_TO_DEDUP = ("frontpage", "classify", "write_urls", "inject", "index", "dedup")
