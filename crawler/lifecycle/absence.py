@@ -8,7 +8,7 @@ from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.lifecycle import schedule, transitions
 from crawler.lifecycle.removals import AT_LEAST
-from crawler.lifecycle.transitions import Cause
+from crawler.lifecycle.transitions import KEPT_OUT, Cause
 from crawler.storage import sweeps
 from crawler.storage.ads import CHUNK, Ad, Event, State
 from crawler.storage.changes import Changes
@@ -20,7 +20,6 @@ HOLD = timedelta(days=1)
 SHORT_LIST_PAGES = 10
 
 _OPEN = (State.NEW, State.LIVE)
-_KEPT_OUT = (State.FILTERED, State.SET_ASIDE)
 
 
 class Absences:
@@ -66,13 +65,13 @@ class Absences:
     def close_overdue(self) -> None:
         site, now = self._site, clock.now()
         if self._sweep.complete:
-            unasked = _KEPT_OUT if site.has_detail_pages else _OPEN + _KEPT_OUT
+            unasked = KEPT_OUT if site.has_detail_pages else _OPEN + KEPT_OUT
             self._close(Overdue(unasked, self._started - SECOND_LOOK, absent=True), Cause.UNLISTED)
             if site.has_detail_pages and site.unlisted is not None:
                 before = self._now - site.unlisted
                 self._close(Overdue(_OPEN, before, absent=True, dated=now), Cause.UNLISTED_FOR_LONG)
         elif not site.has_detail_pages and site.max_age is not None:
-            self._close(Overdue(_OPEN + _KEPT_OUT, self._now - site.max_age, absent=False, dated=now), Cause.MAX_AGE)
+            self._close(Overdue(_OPEN + KEPT_OUT, self._now - site.max_age, absent=False, dated=now), Cause.MAX_AGE)
 
     def _close(self, which: Overdue, cause: Cause) -> None:
         context = self._context

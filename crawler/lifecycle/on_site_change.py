@@ -6,15 +6,13 @@ from crawler.config.urls import filter_reason
 from crawler.cycle.context import StepContext
 from crawler.cycle.definitions import definition_digest
 from crawler.lifecycle import elsewhere, schedule, transitions
-from crawler.lifecycle.transitions import BY_COUNTRY, Cause
+from crawler.lifecycle.transitions import BY_COUNTRY, KEPT_OUT, Cause
 from crawler.storage import ads, sites, sweeps
 from crawler.storage.ads import Ad, State
 from crawler.storage.changes import Changes
 from crawler.storage.downloads import Priority
 from crawler.storage.keys import address, url_key
 from crawler.storage.sites import SiteRow
-
-_KEPT_OUT = (State.FILTERED, State.SET_ASIDE)
 
 
 def apply_definitions(context: StepContext) -> None:
@@ -46,13 +44,13 @@ def _apply(context: StepContext, site: Site, row: SiteRow) -> None:
 
 def _reconsider_ads(context: StepContext, site: Site, site_id: int, *, rekey: bool) -> None:
     """Applies new URL rules to the ads, and gives another chance to those that the old settings kept out."""
-    for ids in ads.chunks_of_site(context.db, site_id, () if rekey else _KEPT_OUT):
+    for ids in ads.chunks_of_site(context.db, site_id, () if rekey else KEPT_OUT):
         with context.changes() as changes:
             chunk = [ad for ad in changes.ads.load(ids) if ad.state is not State.MERGED]
             if rekey:
                 _apply_url_rules(changes, site, chunk)
             for ad in chunk:
-                kept_out = ad.state in _KEPT_OUT and ad.cause not in BY_COUNTRY
+                kept_out = ad.state in KEPT_OUT and ad.cause not in BY_COUNTRY
                 if kept_out and not ad.backfill_id and not site.urls.rejects(ad.url):
                     _readmit(changes, site, ad)
 

@@ -18,6 +18,7 @@ from crawler.storage.keys import fields_hash
 
 MAX_FAILURES = 3
 """Of downloading, classifying or indexing. Then an ad that is not searchable is set aside."""
+KEPT_OUT = (State.FILTERED, State.SET_ASIDE)
 KEPT_FIELDS = ("company", "location", "description")
 """An edit may drop a salary or a date. When one of these goes, it is far likelier that a selector broke."""
 

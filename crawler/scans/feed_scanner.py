@@ -8,7 +8,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -26,6 +26,7 @@ from crawler.fetching.feed_files import FeedFile, get_feed
 from crawler.fetching.results import FetchFailed, Postponed
 from crawler.lifecycle.on_list import FoundAd, ScanResult
 from crawler.scans.feed_diff import Changed, FeedDiff
+from crawler.scans.memory import TRUSTED_FOR
 from crawler.scans.rules import MAX_FAILURES
 from crawler.scans.windows import Window
 from crawler.sources.feed_rows import FeedRows, reader_digest
@@ -41,8 +42,6 @@ from crawler.storage.warc import Capture
 if TYPE_CHECKING:
     from crawler.fetching.fetcher import Fetcher
 
-TRUSTED_FOR = timedelta(days=1)
-"""Then the feed is read again, in case its server says "not modified" of one that has changed."""
 _CHARACTERS_PER_WEIGHT = 2000
 _KEPT_OF_A_BAD_FEED = 2**16
 

@@ -12,6 +12,7 @@ from crawler.scans.rules import KNOWN_PAGES
 from crawler.sources.source import ScannedPage, Source
 from crawler.sources.versions import Version, reading_rules
 from crawler.storage import list_pages
+from crawler.storage.db import Database
 from crawler.storage.keys import digest, request_key
 from crawler.storage.list_pages import KnownPage, PageSeen
 from crawler.storage.lists import ListRow, Scan, dump_cursor, load_cursor
@@ -20,17 +21,28 @@ TRUSTED_FOR = timedelta(days=1)
 """Then a page is downloaded again, in case its server says "not modified" of a list that has changed."""
 
 
+def reader_of(context: StepContext, site_id: int) -> int:
+    """A digest of the settings that the site's lists are read with."""
+    return digest(ascii((context.rows[site_id].definition, reading_rules(context.sites[site_id]))).encode())
+
+
 class PageMemory:
     def __init__(
-        self, context: StepContext, site: Site, start: Request, row: ListRow, first: Mapping[tuple[int, int], KnownPage]
+        self,
+        db: Database,
+        site: Site,
+        reader: int,
+        start: Request,
+        row: ListRow,
+        first: Mapping[tuple[int, int], KnownPage],
     ) -> None:
         """`first` holds the first pages of many lists, which spares most lists a query."""
-        self._db = context.db
+        self._db = db
         self._site = site
         self._start = start
         self._row = row
         self._first = first
-        self._reader = digest(ascii((context.rows[row.site_id].definition, reading_rules(site))).encode())
+        self._reader = reader
         self._known: KnownPage | None = None
 
     def _key(self, scan: Scan) -> int:

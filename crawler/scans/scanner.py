@@ -150,9 +150,8 @@ class Scanner:
             page = rules.bounded(scan, page, depth)
             rider = self._sweep_beside(scan, page)
             if not page.unchanged:
-                state.changed_no = max(
-                    state.changed_no, self._row.site_sweep_no + (not rider and scan is not state.sweep)
-                )
+                is_in_sweep = rider is not None or scan is state.sweep
+                state.changed_no = max(state.changed_no, self._row.site_sweep_no + (0 if is_in_sweep else 1))
             if scan is self._head and not page.trouble:
                 state.short = bool(page.end)
             self._known_keys = await self._look_up(page, scan)

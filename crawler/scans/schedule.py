@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from operator import length_hint, methodcaller
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -17,7 +17,7 @@ from crawler.cycle.recorder import Recorder
 from crawler.lifecycle.elsewhere import CountryFilter
 from crawler.lifecycle.on_list import record_scans
 from crawler.scans.feed_scanner import FeedScanner
-from crawler.scans.memory import PageMemory
+from crawler.scans.memory import PageMemory, reader_of
 from crawler.scans.rules import KNOWN_PAGES
 from crawler.scans.scanner import Scanner
 from crawler.scans.windows import open_windows
@@ -61,6 +61,7 @@ class _Step:
         self._budget_ends = monotonic() + context.region.budget.total_seconds()
         self._windows = open_windows(context)
         self._first_pages = list_pages.first_of_lists(context.db, (row.id for row in rows), KNOWN_PAGES)
+        self._reader = cache(partial(reader_of, context))
         self._starts: dict[int, dict[int, Request]] = {}
         self._scanners: dict[int, AnyScanner] = {}
         self._by_host: defaultdict[str, list[ListRow]] = defaultdict(list)
@@ -89,7 +90,9 @@ class _Step:
                 if site.is_partner_feed:
                     scanner = FeedScanner(*given, self._budget_ends)
                 else:
-                    scanner = Scanner(*given, PageMemory(context, site, start, row, self._first_pages))
+                    scanner = Scanner(
+                        *given, PageMemory(context.db, site, self._reader(row.site_id), start, row, self._first_pages)
+                    )
                 scanner.keep_backfills(self._windows)
                 self._scanners[row.id] = scanner
         return self._scanners.get(row.id)

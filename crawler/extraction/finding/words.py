@@ -4,11 +4,11 @@ import re
 import unicodedata
 
 
-def _words(pattern: str) -> re.Pattern[str]:
+def any_of(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.I | re.X)
 
 
-ROLE = _words(
+ROLE = any_of(
     r"""\b(?:engineer|developer|manager|analyst|assistant|officer|specialist|director|coordinator|consultant|designer
     |intern|technician|nurse|driver|teacher|accountant|clerk|executive|associate|administrator|supervisor|operator
     |lead|head\ of|scientist|architect|representative|advis[eo]r|chef|cook|worker|trainee|senior|junior|agent|welder
@@ -28,7 +28,7 @@ ROLE = _words(
     |디자이너|담당"""
 )
 
-SECTION = _words(
+SECTION = any_of(
     r"""\W*(?:\d\W+|[一二三四五六]、)?(?:
     (?:(?:key|main|primary|core|essential|your|job|role|position|minimum|preferred|basic|required|desired|desirable
         |general|additional|the|our|full|technical)\ ){0,2}
@@ -52,7 +52,7 @@ SECTION = _words(
 )
 """A heading that ads have."""
 
-AD_TALK = _words(
+AD_TALK = any_of(
     r"""\b(?:(e[xs]p[eé]ri[eèê]n\w+|\w*erfahrung|ervaring)|(responsib\w+|responsab\w+|duties|aufgaben)
     |(skills?|abilit(?:y|ies)|knowledge|\w*kenntnisse|conocimientos?|comp[eé]tences)
     |(qualifi\w+|degree|diploma|licen[cs]e|certificate|formaci[oó]n|ausbildung)|(requir\w+|requisit\w*|must|essential)
@@ -67,7 +67,7 @@ AD_TALK = _words(
 )
 """Each group is one thing that ads speak of."""
 
-NO_TITLE = _words(
+NO_TITLE = any_of(
     r"""\W*(?:(?:(?:our|all|current|open|available|latest|featured|similar|related|search|browse|find|view|more|other
     |new)\ )*
       (?:(?:jobs?|careers?|vacanc(?:y|ies)|positions?|openings?|roles?|opportunit(?:y|ies)|employment
@@ -88,7 +88,7 @@ NO_TITLE = _words(
 )
 """A heading of a site, a list or a part of a page."""
 
-OTHER_JOBS = _words(
+OTHER_JOBS = any_of(
     r"""\W*(?:(?:view\ |see\ |explore\ |browse\ )?(?:similar|related|other|more|recommended|suggested|latest|recent
     |featured)
       \ (?:[\w-]+\ ){0,2}(?:jobs?|vacancies|positions|roles|openings|opportunities|searches|posts|offers)\b.{0,40}
@@ -99,7 +99,7 @@ OTHER_JOBS = _words(
     |(?:otras\ ofertas|autres\ offres).{0,20}
     |(?:ofertas|offres)\ (?:similar|similair|relacionad)\w+)\W*"""
 )
-FURNITURE = _words(
+FURNITURE = any_of(
     r"""©|\ball\ rights\ reserved|^copyright\b|^powered\ by\b|\b(?:uses?|using|accept|of)\ (?:\w+\ )?cookies\b
     |\bcookie\ (?:policy|settings|preferences)|\b(?:enable|requires?|disabled?)\ javascript
     |javascript\ (?:is|must\ be)\ \w+bled
@@ -107,10 +107,10 @@ FURNITURE = _words(
     |\byour\ browser\b|^follow\ us\b|版[权權]所有|ICP[备備]"""
 )
 """What a site says on every page."""
-APPLY = _words(
+APPLY = any_of(
     r"\W*(?:apply(?:\ (?:now|here|online|today|for\ .*))?|(?:立即|我要|[马馬]上)?(?:申[请請]|[应應][徵聘]).{0,3})\W*"
 )
-CONTROL = _words(
+CONTROL = any_of(
     r"""\W*(?:(?:quick\ |easy\ )?apply(?:\ (?:now|here|online|today|(?:for|to|with)\ .{0,80}))?
     |(?:go\ )?back(?:\ to\ .{0,30})?
     |(?:share|save|print|e-?mail|report|refer)(?:\ (?:this|the|a|to\ a))?(?:\ (?:job|ad|role|position|vacancy|page
@@ -151,14 +151,14 @@ LABELS = {
 _LABEL = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in LABELS.items()), re.I)
 _EDGES = re.compile(r"^[\W_]+|[\s:：.*】\]-]+$")
 
-DATE = _words(
+DATE = any_of(
     r"""\d{2,4}\ ?[-/.年]\ ?\d\d?\ ?[-/.月]\ ?\d|\d\d?[-/.]\d\d?[-/.]\d\d|\bago\b|^(?:today|yesterday)$
     |[天时時钟鐘]前|^[今昨]天
     |\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,?[\ -]\d
     |\d\w{0,2}\ (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"""
 )
-PAY = _words(r"\d|negotiable|competitive|面[议議]")
-WORK_TYPE = _words(
+PAY = any_of(r"\d|negotiable|competitive|面[议議]")
+WORK_TYPE = any_of(
     r"""(?:full|part)[\ _-]?time|permanent|temporary|contract(?:or)?|casual|internship|fixed[\ -]term|freelance|seasonal
     |[全兼][职職]|[实實][习習]|合[约約]|正社員|契約社員"""
 )

@@ -66,3 +66,12 @@ def describe(error: BaseException) -> str:
     own = [frame for frame in frames if "/site-packages/" not in frame.filename] or frames
     place = f" ({Path(own[-1].filename).name}:{own[-1].lineno}, in {own[-1].name})" if own else ""
     return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}{place}"
+
+
+_tasks: set[asyncio.Task[Any]] = set()
+
+
+def spawn(work: Any) -> None:
+    """The loop holds a task only weakly, so it is kept here until it is done."""
+    _tasks.add(task := asyncio.create_task(work))
+    task.add_done_callback(_tasks.discard)

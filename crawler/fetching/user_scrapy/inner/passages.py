@@ -12,7 +12,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.utils.defer import maybe_deferred_to_future
 
 from crawler.fetching.user_scrapy.inner.downloader import PASSAGE, Downloader, Passage, page_of
-from crawler.fetching.user_scrapy.inner.line import Line, describe
+from crawler.fetching.user_scrapy.inner.line import Line, describe, spawn
 from crawler.fetching.user_scrapy.messages import Close, Loaded, Pass, Passed
 
 BLOCKS_FOR_S = 5
@@ -30,13 +30,12 @@ class Passages:
         self._line = line
         self._open = asyncio.Event()
         self._closing = asyncio.Event()
-        self._tasks: set[asyncio.Task[None]] = set()
 
     async def run(self) -> None:
         Downloader.line = self._line
         self._crawler.spidercls.start = self._start  # type: ignore[method-assign,assignment]
         self._crawler.signals.connect(self._opened, signals.engine_started)
-        self._spawn(self._line.listen(self._handle))
+        spawn(self._line.listen(self._handle))
         await self._crawler.crawl_async()
 
     async def _start(self) -> AsyncIterator[Any]:
@@ -49,19 +48,15 @@ class Passages:
         self._line.send(Loaded([]))
         self._open.set()
         signal.signal(signal.SIGALRM, _interrupt)
-        self._spawn(_put_off_the_alarm())
-
-    def _spawn(self, work: Any) -> None:
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._tasks.discard)
+        spawn(_put_off_the_alarm())
 
     def _handle(self, message: Pass | Close) -> None:
         if isinstance(message, Pass):
-            self._spawn(self._answer(message))
+            spawn(self._answer(message))
         else:
             self._line.abandon_downloads()
             self._closing.set()
-            self._spawn(self._crawler.engine.close_spider_async(reason=message.reason))
+            spawn(self._crawler.engine.close_spider_async(reason=message.reason))
 
     async def _answer(self, asked: Pass) -> None:
         await self._open.wait()

@@ -24,7 +24,7 @@ from xxhash import xxh3_64_intdigest
 from crawler.config.request import Request
 from crawler.fetching.user_scrapy.inner import saving
 from crawler.fetching.user_scrapy.inner.downloader import PASSAGE, Downloader, Passage, page_of, response_to
-from crawler.fetching.user_scrapy.inner.line import Line, describe
+from crawler.fetching.user_scrapy.inner.line import Line, describe, spawn
 from crawler.fetching.user_scrapy.inner.settings import Asked
 from crawler.fetching.user_scrapy.messages import MAIN, Close, Done, Job, Opened, Received, Scheduled, Turn
 
@@ -61,7 +61,6 @@ class Turns(BaseScheduler):
         self._starting = True
         self._start_goes_on: asyncio.Event | None = None
         self._idling = False
-        self._tasks: set[asyncio.Task[Any]] = set()
 
     async def run(self) -> None:
         crawler, this = self._crawler, self
@@ -80,13 +79,9 @@ class Turns(BaseScheduler):
         crawler.signals.connect(self._failed, signals.spider_error)
         for name in ("scrapy.core.engine", "scrapy.utils.signal"):
             logging.getLogger(name).addFilter(self._logged)
-        self._spawn(self._line.listen(self._handle))
+        spawn(self._line.listen(self._handle))
         await crawler.crawl_async(**self._spider.arguments)
         self._line.send(self._done)
-
-    def _spawn(self, work: Any) -> None:
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._tasks.discard)
 
     def _take_over(self) -> "Turns":
         """Once the spider exists, and before it starts."""
@@ -140,7 +135,7 @@ class Turns(BaseScheduler):
             self._released.clear()
             self._line.abandon_downloads()
             self._crawler.engine.close_spider_async = self._close  # type: ignore[method-assign]
-            self._spawn(self._close(reason=message.reason))
+            spawn(self._close(reason=message.reason))
             return
         self._turn = message
         if message.scheduled is not None:
@@ -159,7 +154,7 @@ class Turns(BaseScheduler):
             self._starting, self._start_goes_on = True, None
         else:
             self._idling = True
-            self._spawn(self._be_idle())
+            spawn(self._be_idle())
         self._wake()
 
     def _release(self, request: scrapy.Request) -> None:
