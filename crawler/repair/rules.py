@@ -17,7 +17,7 @@ from crawler.config.patches import as_value
 from crawler.config.selectors import selector_fault
 from crawler.config.site import Chain, Rule, Site
 from crawler.extraction.finding.words import label_of, plain
-from crawler.extraction.rules import plain_text
+from crawler.extraction.rules import plain_text, values
 from crawler.extraction.text import flatten, line, looks_like_html
 from crawler.repair.examples import FETCH, ID, LINK, Example, Score, address_key, read, score, teachers
 
@@ -49,11 +49,21 @@ def derive(site: Site, name: str, old: Chain, examples: Sequence[Example]) -> tu
         if best and rule.format and name in _ADDRESSES:
             break  # an address that the page states beats one that is built, which may fit only the known ads
         result = judge(site, name, (rule, *constants), examples, quick=True)
-        if result.is_proof and (best is None or result.likeness > best[1].likeness + 0.001):
+        is_better = result.is_proof and (best is None or result.likeness > best[1].likeness + 0.001)
+        if is_better and not _holds_by_luck(name, rule, having):
             best = (rule, *constants), result
             if result.likeness >= len(examples):
                 break
     return best
+
+
+def _holds_by_luck(name: str, rule: Rule, having: Sequence[Example]) -> bool:
+    """Where every known ad has one value, the first of several tags fits them all. Another row may show that up."""
+    known, scope = {example.known[name] for example in having}, having[0].scope
+    if len(known) > 1:
+        return False
+    given = (list(values((rule,), replace(scope, row=row), "line")) for row in scope.rows)
+    return any(known.intersection(its[1:]) and its[0] not in known for its in given)
 
 
 def _cost(rule: Rule) -> int:

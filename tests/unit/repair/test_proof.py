@@ -133,3 +133,15 @@ def test_a_page_cannot_put_a_variable_into_a_selector():
     after = with_text(redesigned(board(), ("script",), 1), '"results"', '"${HOME}"')
     with pytest.raises(Unproved):
         prove(case_for(board()), after.get)
+
+
+def test_the_first_of_several_tags_is_not_proved_by_ads_that_all_have_one_tag():
+    definition = {"frontpage": {"items": "li", "fields": {"title": "a", "location": ".remote"}}, "linkpage": False}
+    row = '<li><a href="/job/{}">{}</a> {}<i class="remote">Remote</i></li>'
+    rows = [row.format(100 + number, job[0], "") for number, job in enumerate(JOBS)]
+    before = saved(definition, {"/jobs": framed(f"<ul>{''.join(rows)}</ul>")})
+    rows.insert(0, row.format(200, "Rigger", "<i>Urgent</i>"))
+    after = saved(definition, {"/jobs": framed(f"<ul>{''.join(rows)}</ul>".replace(' class="remote"', ""))})
+    repaired = patched(before.site, prove(case_for(before), after.get).patch)
+    places = [fields.get("location") for _, fields in after.read(repaired)[0].values()]
+    assert len(places) == 9 and "Urgent" not in places
