@@ -23,6 +23,7 @@ _MANY_TAGS = 1500
 _BLOCK = re.compile(rf"</?(?:{'|'.join(_BLOCKS)})>")
 _CELL = re.compile(rf"</?(?:{'|'.join(_CELLS)})>")
 _PREFORMATTED = re.compile(r"<pre>.*?</pre>", re.S)
+_WRAPPERS = re.compile(r"(?:<div> ?)+(?=<(?:p|ul|ol|h[1-6])>)")
 _EMPTY = re.compile(r"<p>(?: |&nbsp;|</?(?:br|b|strong|i|em|u)>)*+</p> ?")
 _ADDRESS_LIKE = re.compile(r"https?://|/|\S*[/.?]\S{2,}$", re.I)
 _TAG = re.compile(r"<[a-zA-Z/!]")
@@ -55,10 +56,21 @@ def safe_html(markup: str, base: str) -> str:
     )
     # Dropping a <div> would join its words to the next one's, so a first pass keeps blocks, to make them paragraphs.
     tidy = clean(markup, tags={*_KEPT, *_BLOCKS, *_CELLS})
-    plain = line(_PREFORMATTED.sub(lambda block: block[0].replace("\n", "<br>"), tidy))
-    plain = _BLOCK.sub("<p>", _CELL.sub(" ", plain))
-    safe = _EMPTY.sub("", plain if plain == tidy else clean(plain, tags=_KEPT)).strip()
+    folded = line(_PREFORMATTED.sub(lambda block: block[0].replace("\n", "<br>"), tidy) if "<pre>" in tidy else tidy)
+    folded = _without_wrappers(folded)
+    plain = _BLOCK.sub("<p>", _CELL.sub(" ", folded))
+    is_done = plain == folded and (folded == tidy or "<a " not in folded)  # folding may change an address
+    safe = _EMPTY.sub("", plain if is_done else clean(plain, tags=_KEPT)).strip()
     return safe if len(safe) <= 2 * MAX_DESCRIPTION and re.search(r"(?:^|>)\s*+[^<\s]", safe) else ""
+
+
+def _without_wrappers(tidy: str) -> str:
+    """Most descriptions are paragraphs in a <div> or two, which would cost a second pass for nothing."""
+    opening = _WRAPPERS.match(tidy)
+    if opening is None or (count := tidy.count("<div>")) != opening[0].count("<div>"):
+        return tidy
+    inner, *closings = tidy[opening.end() :].split("</div>")
+    return inner.rstrip() if len(closings) == count and not "".join(closings).strip() else tidy
 
 
 def as_markup(text: str, *, is_html: bool = False) -> str:

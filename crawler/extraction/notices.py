@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crawler.extraction.document import Document
-from crawler.extraction.text import line
+from crawler.extraction.text import line, mentions
 
 _JOB = r"(?:job|position|vacancy|post(?:ing)?|listing|role|opening|opportunity|requisition|ad|advert(?:isement)?|offer)"
 _OVER = r"(?:expired|closed|filled|removed|withdrawn|cancell?ed|archived|deleted|unpublished|deactivated|taken\ down)"
@@ -37,6 +37,12 @@ _CLOSED = re.compile(
     |(?:掲載|募集)(?:期間)?[はがを]?終了(?:しました|いたしました|して)""",
     re.I | re.X,
 )
+# Text that `_CLOSED` or `_STAMP` matches has one of these.
+_HINTS = (
+    *"longer expired closed ended filled removed withdrawn cancel archived deleted unpublished deactivated".split(),  # noqa: SIM905
+    *("taken down", "available", "inactive", "any more", "anymore", "found", "find th", "exist", "passed"),
+)
+_HAN_HINTS = re.compile(f"{_ZH_JOB}|終了|已")
 # "We close this ad once the position has been filled" speaks of a job that is open.
 _NOT_YET = re.compile(
     r"\b(?:until|till|once|if|when|whenever|unless|after|before|should|will|would|might|as soon as|in case|whether"
@@ -132,10 +138,15 @@ def page_text(document: Document) -> str:
     return document.text.replace('"', "\n") if len(document.text) < _SHORT else ""
 
 
+def _may_say_closed(text: str) -> bool:
+    return mentions(text, _HINTS) or (not text.isascii() and bool(_HAN_HINTS.search(text)))
+
+
 def closing_words(text: str) -> list[str]:
     """Each sentence or stamp that says that a job is closed. It may be about another job, or be part of a template."""
-    found = [sentence for sentence in _sentences(text) if _says_closed(sentence)]
-    short_lines = (one for one in text.split("\n") if len(one) <= _LONGEST_SENTENCE)
+    lines = [one for one in text.split("\n") if _may_say_closed(one)]
+    found = [sentence for one in lines for sentence in _sentences(one) if _says_closed(sentence)]
+    short_lines = (one for one in lines if len(one) <= _LONGEST_SENTENCE)
     return found + [part.strip() for one in short_lines for part in _STAMP_EDGES.split(one) if _is_stamp(part)]
 
 
@@ -167,6 +178,8 @@ def is_error_heading(title: str) -> bool:
 
 def closing_notice(document: Document) -> str | None:
     """Call this only for a page that does not read as an ad."""
+    if document.is_html and not _may_say_closed(line(document.html.text())):
+        return None
     text = page_text(document)
     return next((said for said in closing_words(text) if _says_closed(said) or len(text) < _SHORT), None)
 

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from selectolax.lexbor import LexborNode
 
@@ -33,6 +33,11 @@ def line(text: str) -> str:
 def paragraphs(text: str) -> str:
     """The text with its line breaks kept, and no blank lines."""
     return "\n".join(filter(None, map(line, filter(None, text.splitlines()))))
+
+
+def mentions(text: str, hints: Iterable[str]) -> bool:
+    """Whether any of these lower-case strings is in the text. It is a hundred times quicker than a long pattern."""
+    return any(map(text.lower().__contains__, hints))
 
 
 def element_text(node: LexborNode, without: Container[int] = ()) -> str:

@@ -17,15 +17,13 @@ _NAMED = ("job-desc", "job_desc", "jobdesc", "description", "job-ad-details", "j
 
 
 def is_prose(block: Block) -> bool:
-    return block.zone == "main" and not block.linked and block.size >= _PROSE and not _is_furniture(block)
-
-
-def _is_furniture(block: Block) -> bool:
-    return block.size < 600 and bool(words.FURNITURE.search(block.text))
+    return block.zone == "main" and not block.linked and block.size >= _PROSE and not block.is_furniture
 
 
 def find_body(document: Document, page: Outline, common: Container[Block]) -> Box | None:
     """The element whose blocks are worth most. `common` are those that other pages of the site have too."""
+    if not any(block.zone == "main" and not block.linked and block.size > 25 for block in page.blocks):
+        return None
     main_text = _main_text(document)
     worth = [_worth(block, block.plain in main_text, block in common) for block in page.blocks]
     sums = [0.0, *accumulate(worth)]
@@ -88,7 +86,7 @@ def _worth(block: Block, in_main_text: bool, is_common: bool) -> float:
         return -2
     if block.linked:
         return -15
-    if _is_furniture(block):
+    if block.is_furniture:
         return -150
     if block.section:
         return 120 + block.size
@@ -116,7 +114,7 @@ def read_body(page: Outline, body: Box, title: Block | None) -> list[Block]:
         for block in blocks
         if (block.zone == "main" or (block.zone == "side" and block.section))
         and block not in cards
-        and not _is_furniture(block)
+        and not block.is_furniture
         and not (block.size < 100 and words.CONTROL.fullmatch(block.text))
     ]
     while kept and (_is_a_link(kept[-1]) or (kept[-1].heading and kept[-1].size < _PROSE)):

@@ -68,12 +68,7 @@ _WORK_MODE = re.compile(r"\s?\(?\b(?:fully |100% )?(?:remote|hybrid|on-?site)\b\
 
 def has_label(markup: str, wanted: Sequence[str]) -> bool:
     """A quick look, which spares most pages their outline."""
-    return any(_label_of(text) in wanted for text in set(_SHORT_TEXT.findall(markup)))
-
-
-@lru_cache(maxsize=8192)
-def _label_of(text: str) -> str | None:
-    return words.label_of(text.replace("&nbsp;", " "))
+    return any(words.label_of(text.replace("&nbsp;", " ")) in wanted for text in set(_SHORT_TEXT.findall(markup)))
 
 
 def is_value(name: str, text: str) -> bool:

@@ -8,7 +8,7 @@ from xxhash import xxh32_intdigest
 from crawler.config.site import Layout
 from crawler.extraction.document import Document
 from crawler.extraction.finding.descriptions import is_prose
-from crawler.extraction.finding.outline import Block, Box, Outline
+from crawler.extraction.finding.outline import Block, Box, Outline, outline_of
 
 _SELECTORS = 4
 _COMMON_LINES = 100
@@ -25,19 +25,28 @@ def common_blocks(layout: Layout, page: Outline) -> set[Block]:
     return {block for block in page.blocks if _mark(block) in marks} if marks else set()
 
 
-def known_body(layout: Layout, document: Document, page: Outline, common: set[Block]) -> Box | None:
-    """The element of a learned selector, if it holds the sections and most of what only this page says."""
-    own = [block for block in page.blocks if block not in common and block.zone == "main"]
-    own = [block for block in own if block.section or is_prose(block)]
-    for selector in layout.selectors:
-        nodes = document.html.css(selector)
-        box = next((box for box in page.boxes if box.node.mem_id == nodes[0].mem_id), None) if len(nodes) == 1 else None
-        if box and box.end > box.start:
-            outside = [block for block in own if not box.start <= block.at < box.end]
-            lost = sum(block.size for block in outside)
-            if lost <= 0.15 * sum(block.size for block in own) and not any(block.section for block in outside):
-                return box
-    return None
+def outline_for(layout: Layout, document: Document) -> tuple[Outline, Box | None]:
+    """The page's outline, and the element of a learned selector, if one holds the ad's text."""
+    matches = (document.html.css(selector) for selector in layout.selectors)
+    for node in (nodes[0] for nodes in matches if len(nodes) == 1):
+        page = outline_of(document.html, node)
+        box = next((box for box in page.boxes if box.node.mem_id == node.mem_id), None)
+        if box and box.end > box.start and _holds_the_text(page, box, common_blocks(layout, page)):
+            return page, box
+    return outline_of(document.html), None
+
+
+def _holds_the_text(page: Outline, box: Box, common: set[Block]) -> bool:
+    """The sections, and most of what only this page says."""
+
+    def own(blocks: list[Block]) -> list[Block]:
+        return [one for one in blocks if one not in common and one.zone == "main" and (one.section or is_prose(one))]
+
+    outside = own(page.blocks[: box.start] + page.blocks[box.end :])
+    lost = sum(block.size for block in outside)
+    if any(block.section for block in outside):
+        return False
+    return not lost or lost <= 0.15 * (lost + sum(block.size for block in own(page.inside(box))))
 
 
 def taught(layout: Layout, document: Document, page: Outline, body: Box) -> Layout:

@@ -1,6 +1,7 @@
 """A page as a row of text blocks, each with what the markup says about it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -97,23 +98,30 @@ class Block:
     bold: bool
     run: list[Piece]
     zone: Zone = "main"
+    size: int = field(init=False)
+    section: str | None = field(init=False)
+    """Its opening words, if they are a heading that ads have."""
+
+    def __post_init__(self) -> None:
+        self.size = words.size(self.text)
+        opening = self.text.partition(":")[0].partition("：")[0]
+        marked = self.heading or self.bold or opening != self.text or self.size < 28
+        in_list = self.box.tag == "li" and not self.bold
+        may_be = marked and not in_list and not self.linked and len(opening) < 70
+        self.section = _section(opening) if may_be else None
 
     @cached_property
     def plain(self) -> str:
         return words.plain(self.text)
 
     @cached_property
-    def size(self) -> int:
-        return words.size(self.text)
+    def is_furniture(self) -> bool:
+        return self.size < 600 and words.is_furniture(self.text)
 
-    @cached_property
-    def section(self) -> str | None:
-        """Its opening words, if they are a heading that ads have."""
-        opening = re.split("[:：]", self.text, maxsplit=1)[0]
-        fits = len(opening) < 70 and not self.linked and words.SECTION.fullmatch(opening)
-        marked = self.heading or self.bold or opening != self.text or self.size < 28
-        in_list = self.box.tag == "li" and not self.bold
-        return words.plain(opening) if fits and marked and not in_list else None
+
+@lru_cache(maxsize=4096)
+def _section(opening: str) -> str | None:
+    return words.plain(opening) if words.SECTION.fullmatch(opening) else None
 
 
 @dataclass
@@ -130,15 +138,24 @@ class Outline:
         return self.parts[box.first_part : box.last_part]
 
 
-def outline_of(root: LexborNode) -> Outline:
-    page = _Walk().over(root)
+def outline_of(root: LexborNode, body: LexborNode | None = None) -> Outline:
+    """Given the element that holds the ad's text, it leaves out the menus and footers that could not hold an ad."""
+    page = _Walk(root, body).over(root)
     _mark_zones(page)
     return page
 
 
+def _with_ancestors(node: LexborNode | None) -> Iterator[int]:
+    while node is not None:
+        yield node.mem_id
+        node = node.parent
+
+
 class _Walk:
-    def __init__(self) -> None:
+    def __init__(self, root: LexborNode, body: LexborNode | None) -> None:
         self.page = Outline()
+        self.needed = {one for node in (body, *root.css("h1")) for one in _with_ancestors(node)} if body else set()
+        self.longest_left_out = 0.4 * len(body.text(strip=True)) if body else 0
         self.run: list[Piece] = []
         self.parts: list[str] = []
         self.first: Box | None = None
@@ -161,11 +178,13 @@ class _Walk:
                         self.run.append((" ", "", False))  # a heading is one title on however many lines
                         child = child.next
                         continue
+                    zone = _zone(tag, name, attributes)
                     if tag in _BLOCKS:
                         self._break()
-                    box = Box(
-                        child, tag, name, box, len(page.blocks), len(page.parts), zone=_zone(tag, name, attributes)
-                    )
+                        if zone == "chrome" and self._leaves_out(child):
+                            child = child.next
+                            continue
+                    box = Box(child, tag, name, box, len(page.blocks), len(page.parts), zone=zone)
                     page.boxes.append(box)
                     heading, href, bold, pre = styles[-1]
                     href = (attributes.get("href") or "").partition("#")[0] if tag == "a" else href
@@ -184,6 +203,11 @@ class _Walk:
             child, box = box.node.next, box.parent
             styles.pop()
 
+    def _leaves_out(self, node: LexborNode) -> bool:
+        if not self.needed or node.mem_id in self.needed:
+            return False
+        return node.tag in ("nav", "footer") or len(node.text(strip=True)) < self.longest_left_out
+
     def _add(self, text: str, box: Box, heading: int, href: str, bold: bool, pre: bool) -> None:
         for number, piece in enumerate(text.split("\n") if pre else [text]):
             if number:
@@ -199,7 +223,8 @@ class _Walk:
 
     def _break(self) -> None:
         if self.parts and self.first:
-            text, most = line("".join(piece for piece, _, _ in self.run)), 0.7 * sum(map(len, self.parts))
+            text = self.parts[0] if len(self.run) == 1 else line("".join(piece for piece, _, _ in self.run))
+            most = 0.7 * sum(map(len, self.parts))
             blocks = self.page.blocks
             blocks.append(
                 Block(

@@ -12,7 +12,7 @@ from crawler.extraction import notices, signs
 from crawler.extraction.document import Document
 from crawler.extraction.finding import descriptions, facts, layouts, words
 from crawler.extraction.finding.data import Record, find_record
-from crawler.extraction.finding.outline import Block, Box, Outline, outline_of
+from crawler.extraction.finding.outline import Block, Box, Outline
 from crawler.extraction.finding.titles import Title, find_title, head_of, without_company
 from crawler.extraction.markup import as_markup, beyond_text, safe_html, web_address
 from crawler.extraction.rules import clean_field
@@ -29,6 +29,9 @@ class Found:
     sources: dict[str, str] = field(default_factory=dict)
     layout: Layout | None = None
     """The site's, if this page added to it."""
+
+    def lacks(self, *names: str) -> bool:
+        return any(name in self.wanted and name not in self.fields for name in names)
 
     def add(self, found: Iterable[facts.Fact]) -> None:
         """The first value for a field stands."""
@@ -64,16 +67,23 @@ def find_fields(document: Document, known: Mapping[str, str], wanted: Sequence[s
 
 
 def _find_in_html(found: Found, document: Document, known: Mapping[str, str], layout: Layout) -> None:
-    page, head, known_title = outline_of(document.html), head_of(document), known.get("title", "")
-    title = find_title(page, head, known_title) if known_title else None
+    page, learned = layouts.outline_for(layout if "description" in found.wanted else Layout(), document)
+    head, known_title = head_of(document), known.get("title", "")
+    title = find_title(page, head, known_title, learned) if known_title else None
     lines = known.get("description", "").split("\n")
     if "description" in found.wanted:
         # Without its title, the page may be any page of the site.
-        title, lines = (
-            _find_text(found, document, page, known_title, layout) if title or not known_title else (None, [])
-        )
-        if not lines:
+        if known_title and not title:
             return _find_in_data(found, document, known_title)
+        common = layouts.common_blocks(layout, page)
+        body = learned or descriptions.find_body(document, page, common)
+        if body and not (learned and title):
+            title = find_title(page, head, known_title, body)
+        lines = _read_text(found, document, page, body, title, common, bool(known_title)) if body and title else []
+        if not (body and lines):
+            return _find_in_data(found, document, known_title)
+        if not learned and (taught := layouts.taught(layout, document, page, body)) != layout:
+            found.layout = taught
     elif not known_title:
         title = find_title(page, head, "")
         title = title if title and title.score >= 2.5 and words.ad_topics(" ".join(lines)) > 1 else None
@@ -82,32 +92,28 @@ def _find_in_html(found: Found, document: Document, known: Mapping[str, str], la
     found.add([("title", title.text, "a heading" if title.block else "the page's <title>")])
     found.add(facts.labelled(page))
     found.add(facts.named(page, title.block))
-    lacks = "description" in found.fields and {"company", "location"}.intersection(found.wanted) - found.fields.keys()
+    lacks = "description" in found.fields and found.lacks("company", "location")
     if lacks and (record := find_record(_carried(_scripts_about(document, title.text)), title.text)):
         found.add_record(record, document.base)
-    if title.block:
+    if title.block and found.lacks("company", "location", "salary", "employment_type"):
         found.add(facts.beside_title(page, title.block))
     near = page.blocks[max(title.block.at - 2, 0) : title.block.at + 4] if title.block else []
-    found.add(facts.in_head(head, title.text, lines, [block.text for block in near if block.zone == "main"]))
-    found.add(facts.in_prose(lines, [part for block in near if block is not title.block for part in block.parts]))
+    if found.lacks("company", "location"):
+        found.add(facts.in_head(head, title.text, lines, [block.text for block in near if block.zone == "main"]))
+    if found.lacks("company", "location"):
+        found.add(facts.in_prose(lines, [part for block in near if block is not title.block for part in block.parts]))
     if "title" in found.fields:
         found.fields["title"] = without_company(found.fields["title"], {**known, **found.fields}.get("company", ""))
     return None
 
 
-def _find_text(
-    found: Found, document: Document, page: Outline, known_title: str, layout: Layout
-) -> tuple[Title | None, list[str]]:
-    common = layouts.common_blocks(layout, page)
-    learned = layouts.known_body(layout, document, page, common)
-    has_text = any(block.zone == "main" and not block.linked and block.size > 25 for block in page.blocks)
-    body = learned or (descriptions.find_body(document, page, common) if has_text else None)
-    title = find_title(page, head_of(document), known_title, body) if body else None
-    if body is None or title is None:
-        return None, []
+def _read_text(
+    found: Found, document: Document, page: Outline, body: Box, title: Title, common: set[Block], is_expected: bool
+) -> list[str]:
+    """The description's lines, unless the page is not one ad."""
     blocks = descriptions.read_body(page, body, title.block)
-    if not _is_one_ad(document, page, title, [block for block in blocks if block not in common], bool(known_title)):
-        return None, []
+    if not _is_one_ad(document, page, title, [block for block in blocks if block not in common], is_expected):
+        return []
     lines = [block.text for block in blocks]
     found.add_description("\n".join(lines), descriptions.as_html(blocks), document.base, "the page's main text")
     buttons = (
@@ -115,9 +121,7 @@ def _find_text(
     )
     targets = (web_address(document.base, href) for block in buttons for _, href, _ in block.run)
     found.add(("apply_url", url, "the link to apply") for url in targets if url)
-    if not learned and (taught := layouts.taught(layout, document, page, body)) != layout:
-        found.layout = taught
-    return title, lines
+    return lines
 
 
 def _is_a_row(page: Outline, title: Block) -> bool:
@@ -131,7 +135,7 @@ def _is_one_ad(document: Document, page: Outline, title: Title, blocks: list[Blo
     """With a title that is expected there, a little text is enough. Otherwise it has to read like an ad."""
     text = "\n".join(block.text for block in blocks)
     sections = Counter(block.section for block in blocks if block.section)
-    topics, size = words.ad_topics(text), words.size(text)
+    size = words.size(text)
     if (
         signs.is_wall_title(title.text)
         or notices.is_error_heading(title.text)
@@ -143,13 +147,19 @@ def _is_one_ad(document: Document, page: Outline, title: Title, blocks: list[Blo
     if not is_expected and not words.ROLE.search(title.text) and descriptions.has_rows(blocks):
         return False
     links = descriptions.job_links([block for block in page.blocks if block.zone == "main"])
+    is_like_a_list = len(links) > 2 and size < 150 * len(links)
+    # The usual case is settled before the topics are counted, which costs more than all the rest.
+    is_usual = is_expected and size >= 40 and title.block is not None
+    if is_usual and (len(sections) > 1 or not (is_like_a_list or notices.closing_notice(document))):
+        return True
+    topics = words.ad_topics(text)
     is_whole = len(sections) > 1 or (topics >= 5 and size > 500)
-    if not is_whole and (len(links) > 2 and size < 150 * len(links)):
+    if not is_whole and is_like_a_list:
         return False
     if (not is_expected or not is_whole) and notices.closing_notice(document):
         return False
     if is_expected:
-        return (size >= 40 and title.block is not None) or topics >= 2
+        return is_usual or topics >= 2
     if notices.not_found_notice(document) or (not is_whole and notices.no_vacancies_notice(document)):
         return False
     labels = len({name for name, _, _ in facts.labelled(page)})

@@ -57,7 +57,9 @@ def are_alike(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
     if not short or words.size(long) > 3 * words.size(short) + 30:
         return False
-    return short in long or SequenceMatcher(None, short, long).ratio() > 0.8
+    if short in long:
+        return True
+    return 2 * len(short) > 0.8 * (len(short) + len(long)) and SequenceMatcher(None, short, long).ratio() > 0.8
 
 
 def find_title(page: Outline, head: Head, known: str, body: Box | None = None) -> Title | None:

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from functools import lru_cache
+
+from crawler.extraction.text import mentions
 
 
 def any_of(pattern: str) -> re.Pattern[str]:
@@ -99,14 +102,15 @@ OTHER_JOBS = any_of(
     |(?:otras\ ofertas|autres\ offres).{0,20}
     |(?:ofertas|offres)\ (?:similar|similair|relacionad)\w+)\W*"""
 )
-FURNITURE = any_of(
+_FURNITURE = any_of(
     r"""©|\ball\ rights\ reserved|^copyright\b|^powered\ by\b|\b(?:uses?|using|accept|of)\ (?:\w+\ )?cookies\b
     |\bcookie\ (?:policy|settings|preferences)|\b(?:enable|requires?|disabled?)\ javascript
     |javascript\ (?:is|must\ be)\ \w+bled
     |protected\ by\ recaptcha|^(?:subscribe|sign\ up)\ (?:to|for)\b|^(?:get|create\ an?)\ (?:\w+\ )?(?:job\ )?alerts?\b
     |\byour\ browser\b|^follow\ us\b|版[权權]所有|ICP[备備]"""
 )
-"""What a site says on every page."""
+# Text that it matches has one of these.
+_FURNITURE_HINTS = "© right powered cookie javascript recaptcha subscribe sign alert browser follow 版 icp".split()  # noqa: SIM905
 APPLY = any_of(
     r"\W*(?:apply(?:\ (?:now|here|online|today|for\ .*))?|(?:立即|我要|[马馬]上)?(?:申[请請]|[应應][徵聘]).{0,3})\W*"
 )
@@ -164,9 +168,19 @@ WORK_TYPE = any_of(
 )
 
 
+def is_furniture(text: str) -> bool:
+    """Whether it is what a site says on every page."""
+    return mentions(text, _FURNITURE_HINTS) and bool(_FURNITURE.search(text))
+
+
 def label_of(text: str) -> str | None:
     """The field that these words announce."""
-    found = _LABEL.fullmatch(_EDGES.sub("", text)) if len(text) < 32 else None
+    return _label_of(text) if len(text) < 32 else None
+
+
+@lru_cache(maxsize=8192)
+def _label_of(text: str) -> str | None:
+    found = _LABEL.fullmatch(_EDGES.sub("", text))
     return found.lastgroup if found else None
 
 

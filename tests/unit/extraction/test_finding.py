@@ -196,3 +196,12 @@ def test_a_pdf_that_gives_no_ad_says_why(make, problem):
     ad = detail(make(), listed={"title": "Tides (PDF)"})
     assert ad.outcome == "broken"
     assert problem in ad.problem
+
+
+def test_a_learned_place_gives_the_same_ad_and_does_not_hide_one_in_a_wrapper_named_like_a_menu():
+    board = site(frontpage={"items": "li"})
+    first = read_ad(board, page(ad_page()), {"title": "Welder"})
+    assert read_ad(board, page(ad_page()), {"title": "Welder"}).fields == first.fields
+    moved = ad_page().replace(TEXT, "<p>Kestrel Marine builds and mends boats.</p>")
+    moved = moved.replace("<footer>", f'<div class="modal">{TEXT}</div><footer>')
+    assert LAST in read_ad(board, page(moved), {"title": "Welder"}).fields["description"]
