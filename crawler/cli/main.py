@@ -6,31 +6,35 @@ import importlib
 import io
 import logging
 import os
-import pkgutil
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-from crawler.cli import commands
 from crawler.config.errors import FreshcrawlError
 
-# Help lists these first, in the order in which a new user meets them.
-_FIRST = (
-    "init",
-    "demo",
-    "up",
-    "down",
-    "status",
-    "add",
-    "check",
-    "suggest",
-    "preview",
-    "run",
-    "search",
-    "export",
-    "changes",
-)
+GROUPS = {
+    "Start and stop": ("init", "demo", "up", "down", "status", "path"),
+    "Set up sites": ("add", "check", "suggest", "preview", "repair", "classify", "plan"),
+    "Crawl": ("run", "backfill", "recheck", "reindex", "serving-index"),
+    "Read the ads": ("search", "export", "changes"),
+    "Find out what is wrong": ("freshness", "why", "doctor"),
+    "Take ads out": ("block", "unblock", "release", "forget"),
+    "From Nutch and Web-Harvest": ("import-nutch", "crawl", "inject", "readdb", "readlinkdb", "readseg", "harvest"),
+}
+"""Each command is a module of crawler.cli.commands."""
+
+
+class _Grouped(TyperGroup):
+    """Typer itself groups commands only in Rich's boxes."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for title, names in GROUPS.items():
+            shown = [(name.ljust(width), self.commands[name]) for name in names if name in self.commands]
+            with formatter.section(title):
+                formatter.write_dl([(name, command.get_short_help_str(200)) for name, command in shown])
 
 
 def _show_version(wanted: bool) -> None:
@@ -49,12 +53,12 @@ def _root(
 
 def build_app(wanted: str | None = None) -> typer.Typer:
     """The application. Where `wanted` is a command, only that one is imported, which keeps start-up short."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    plain: dict[str, Any] = {"add_completion": False, "pretty_exceptions_enable": False, "rich_markup_mode": None}
+    app = typer.Typer(cls=_Grouped, no_args_is_help=True, **plain)
     app.callback()(_root)
-    found = {module.name.replace("_", "-"): module.name for module in pkgutil.iter_modules(commands.__path__)}
-    names = sorted(found, key=lambda name: (_FIRST.index(name) if name in _FIRST else len(_FIRST), name))
-    for name in [wanted] if wanted in found else names:
-        app.command(name)(importlib.import_module(f"{commands.__name__}.{found[name]}").command)
+    names = [name for group in GROUPS.values() for name in group]
+    for name in [wanted] if wanted in names else names:
+        app.command(name)(importlib.import_module(f"crawler.cli.commands.{name.replace('-', '_')}").command)
     return app
 
 
