@@ -95,7 +95,8 @@ class Airflow:
             return network.get(self.port, "/execution/health") is not None and beats()
 
         # The log server would listen on every interface.
-        return self._launch(SCHEDULER, "scheduler", "--skip-serve-logs", ready=ready)
+        command = [sys.executable, "-P", "-m", "crawler.dags.scheduler", "scheduler", "--skip-serve-logs"]
+        return replace(self._launch(SCHEDULER, ready=ready), command=command)
 
     def housekeeping(self) -> Launch:
         command = [sys.executable, "-P", "-m", "crawler.stack.housekeeping", str(self.home.path)]

@@ -11,6 +11,8 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
+from crawler.stack.launcher import Launched
+
 FRESHCRAWL = (sys.executable, "-P", "-m", "crawler")
 
 
@@ -22,21 +24,28 @@ def crawl_dag_id(code: str) -> str:
     return f"crawl_{re.sub(r'[^A-Za-z0-9-]+', '_', code)[:60]}_{digest}"
 
 
+def _start(command: Sequence[str], env: Mapping[str, str]) -> Launched | subprocess.Popen[str]:
+    if tuple(command[: len(FRESHCRAWL)]) == FRESHCRAWL:
+        with suppress(OSError, EOFError):
+            return Launched(command[len(FRESHCRAWL) :], env)
+    return subprocess.Popen(
+        command,
+        env={**env, "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+        process_group=0,
+    )
+
+
 class Child:
     """A command in a process group of its own, so that a time-out or a stop ends all that it started."""
 
     def __init__(self, command: Sequence[str], env: Mapping[str, str]) -> None:
         self.last_lines: deque[str] = deque(maxlen=10)
-        self._process = subprocess.Popen(
-            command,
-            env={**os.environ, **env, "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-            process_group=0,
-        )
+        self._process = _start(command, {**os.environ, **env})
 
     def wait(self, report: Callable[[str], object]) -> int:
         """Report each line of output, and return the exit status. An exception, such as a timeout, kills it."""
