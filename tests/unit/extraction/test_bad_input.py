@@ -1,11 +1,21 @@
+import gzip
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crawler.extraction.ads import read_ad
 from crawler.extraction.lists import read_list
+from crawler.extraction.markup import safe_html
+from crawler.extraction.masking import Masker, Words
+from crawler.extraction.partner_feeds import read_feed
 from crawler.extraction.records import Cursor
-from tests.support.extraction import detail, listing, page, site
+from tests.support.employer import DUTIES, ad_page
+from tests.support.extraction import BOARD, detail, listing, page, site
+from tests.support.fuzz import damaged, fuzzing, is_clean
+from tests.support.partner import KINDS, job, written
+from tests.support.pdfs import pdf_of
 
 TITLE = {"fields": {"title": ["h1", "json:title"]}}
 REOPENED = "<p>" + "".join(f"<b id={n}>" for n in range(1500)) + "</p>" + "<p>x</p>" * 5000
@@ -69,3 +79,50 @@ def test_any_page_gives_an_outcome_with_clean_text(body):
             texts += [listed.problem or "", *(text for entry in listed.entries for text in entry.fields.values())]
         assert not any(letter in text for text in texts for letter in "\x00\x01\x1b\ud800")
         assert not any("could not be read" in text for text in texts)
+
+
+FEEDS = [written(kind, [job(number, description="<p>Cook & clean</p>") for number in range(3)]) for kind in KINDS]
+TEXT = DUTIES.format(title="Welder")
+IN_A_SCRIPT = f"<script>window.S = {json.dumps({'job': {'title': 'Welder', 'description': TEXT}})}</script>"
+FACTS = "<table><tr><th>Location<th>Salary<tr><td>Perth, WA<td>$40 an hour</table><dl><dt>Posted<dd>2 May 2026</dl>"
+FORM = """<form action=/jobs method=post><input name=a value=1><select name=b><option selected>2</select>
+<li><a href=/job/1>Cook</a><a class=next href="javascript:__doPostBack('grid','Page$2')">Next</a></form>"""
+
+
+def texts_of(listed):
+    return [listed.problem or "", *(text for entry in listed.entries for text in (entry.link, *entry.fields.values()))]
+
+
+@fuzzing
+@given(damaged(*FEEDS, gzip.compress(FEEDS[0].encode(), mtime=0)))
+def test_a_damaged_feed_gives_clean_rows_or_a_cause(body):
+    for kind in KINDS:
+        listed = read_feed(site(frontpage={"kind": kind}), page(body))
+        assert is_clean(*texts_of(listed))
+        assert listed.outcome in ("ok", "empty") or listed.problem
+
+
+@fuzzing
+@given(damaged(ad_page(after=FACTS), IN_A_SCRIPT, pdf_of("Welder", "Location: Perth", *TEXT.split("<li>"))))
+def test_a_damaged_ad_gives_clean_fields_or_a_cause_with_no_selectors(body):
+    board = site(frontpage={"items": "li"})
+    for listed in ({}, {"title": "Welder"}):
+        ad = read_ad(board, page(body), listed)
+        assert is_clean(ad.problem or "", *ad.fields.values())
+        assert ad.outcome == "ok" or ad.problem
+
+
+@fuzzing
+@given(damaged(FORM))
+def test_a_damaged_form_gives_a_clean_list_or_a_cause(body):
+    assert is_clean(*texts_of(listing(body, {"items": "li", "link": "a", "next": {"submit": ".next"}})))
+
+
+@fuzzing
+@given(damaged(ad_page(), IN_A_SCRIPT))
+def test_damaged_markup_is_made_safe_and_can_be_erased_from(body):
+    text, words = body.decode(errors="replace"), Words(str.casefold)
+    assert "<script" not in safe_html(text, BOARD)
+    runs = words.covering(["Quillfeather"])
+    masked = Masker(f"<p>Quillfeather</p>{text}", words).masked(runs, runs, (), in_tags=True)
+    assert "Quillfeather" not in masked
