@@ -10,11 +10,9 @@ import random
 import sys
 import tempfile
 import time
-from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
-import psycopg2
 import requests
 
 from benchmarks.speed.corpus import WORDS
@@ -57,24 +55,17 @@ def served(file):
     return lambda hit: Reply(pieces(), headers={"Content-Length": str(file.stat().st_size)})
 
 
-def query(rig, text, *values):
-    with closing(psycopg2.connect(rig.home.db_url, options="-c search_path=freshcrawl")) as connection:
-        cursor = connection.cursor()
-        cursor.execute(text, values)
-        return cursor.fetchone()[0]
-
-
 def run(rig, name):
     """Rows and documents are counted by the versions that Postgres and Solr give them."""
-    before, segment = query(rig, "SELECT txid_current()"), query(rig, "SELECT coalesce(max(id), 0) FROM segments")
+    before, segment = rig.query("SELECT txid_current(), coalesce(max(id), 0) FROM segments")
     since, cpu = time.time(), sum(os.times()[2:4])
     peak = rig.peak_mb("run", "au", "--until-idle")
     cpu = sum(os.times()[2:4]) - cpu
     rows = {
-        table: query(rig, f"SELECT count(*) FROM {table} WHERE xmin::text::bigint > %s", before)
+        table: rig.query(f"SELECT count(*) FROM {table} WHERE xmin::text::bigint > %s", before)[0]
         for table in ("ads", "contents", "listings")
     }
-    stored = query(rig, "SELECT coalesce(sum(bytes), 0) FROM segments WHERE id > %s AND step = 'frontpage'", segment)
+    (stored,) = rig.query("SELECT coalesce(sum(bytes), 0) FROM segments WHERE id > %s AND step = 'frontpage'", segment)
     newer = {"q": "*:*", "defType": "lucene", "fq": f"_version_:[{int(since * 1000) << 20} TO *]", "rows": 0}
     indexed = requests.get(f"{rig.status['solr_url']}/jobs_au/select", newer).json()["response"]["numFound"]
     print(f"{name}: {peak:.0f} MB in the largest process, {cpu:.0f} CPU s")

@@ -2,12 +2,13 @@
 
 import argparse
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 
-from benchmarks.speed import parts, sites, soak
+from benchmarks.speed import parts, sites, soak, through_airflow
 from benchmarks.speed.rig import Rig
 
 
@@ -16,7 +17,7 @@ def main():
     parser.add_argument(
         "parts",
         nargs="*",
-        help="stock, crawldb, memory, polite, scale, sites (quiet and day), soak; by default all but soak",
+        help="stock, airflow, crawldb, memory, polite, scale, sites (quiet and day), soak; by default all but soak",
     )
     parser.add_argument("--quick", action="store_true", help="small sizes, where start-up costs outweigh the targets")
     parser.add_argument("--keep", type=Path, help="keep the home of scale and soak here, and go on with it next time")
@@ -24,8 +25,12 @@ def main():
     options = parser.parse_args()
     quick = options.quick
     ads = 24_000 if quick else 1_000_000
-    plans = {
-        "stock": lambda rig: parts.against_stock(rig, 1000 if quick else 10_000),
+    rounds = 1 if quick else 3
+    own_stacks = {
+        "stock": lambda folder: parts.against_stock(folder, 1000 if quick else 10_000, rounds),
+        "airflow": lambda folder: through_airflow.small_cycle(folder, rounds),
+    }
+    plans = own_stacks | {
         "crawldb": lambda rig: parts.crawldb(rig, 100_000 if quick else 1_000_000),
         "memory": lambda rig: parts.memory(rig, (2000, 6000) if quick else (10_000, 100_000)),
         "polite": lambda rig: parts.polite(rig, 15 if quick else 60),
@@ -41,7 +46,7 @@ def main():
     for name in names or list(plans)[:-1]:
         with tempfile.TemporaryDirectory(prefix="freshcrawl-bench-") as scratch:
             folder = options.keep if options.keep and name in ("scale", "soak") else Path(scratch)
-            with Rig(folder.absolute()).running("--no-airflow") as rig:
+            with nullcontext(folder) if name in own_stacks else Rig(folder.absolute()).running("--no-airflow") as rig:
                 for *row, holds in plans[name](rig):
                     print(" | ".join(row), flush=True)
                     table.add_row(*row, "yes" if holds else "NO")

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import statistics
 import sys
 import threading
@@ -17,7 +18,7 @@ import psycopg2
 
 from benchmarks.speed import boards, chart, million
 from benchmarks.speed.corpus import CHINESE_ROLES, CHINESE_WORDS, LEVELS, ROLES, WORDS, Shape
-from benchmarks.speed.rig import measure
+from benchmarks.speed.rig import Rig, measure, spread
 from crawler.stack.network import free_ports
 from crawler.steps.order import STEPS
 from crawler.storage.solr.search import Query, search
@@ -39,32 +40,47 @@ def _stock(shape):
     return cost.ours
 
 
-def against_stock(rig, ads):
-    shape = Shape(free_ports(1)[0], 50, ads)
+def _first_cycle(folder, shape, control, selectors):
+    """On a stack that has just started. Returns its cost, and that of 200 more ads."""
+    sites = {f"board{host}": shape.site(host) for host in range(shape.hosts)}
+    for site in () if selectors else sites.values():
+        del site["linkpage"]
+    control(end=shape.base)
+    with Rig(folder).running("--no-airflow") as rig:
+        rig.write_region("hk", sites, **UNHURRIED)
+        first = rig.cost(("run", "hk", "--json"))
+        rig.expect("jobs_hk", shape, range(shape.base))
+        rig.settle()
+        control(end=shape.base + 200)
+        more = rig.cost(("run", "hk"))
+        rig.expect("jobs_hk", shape, range(shape.base + 200))
+    shutil.rmtree(folder)
+    control(end=shape.base)
+    walls = ", ".join(f"{step['name']} {step['seconds']:.1f}" for step in json.loads(first.output)["steps"])
+    print(f"{'with' if selectors else 'no'} selectors: {first}; 200 more {more}\n  wall seconds: {walls}", flush=True)
+    return first, more
+
+
+def against_stock(folder, ads, rounds):
+    shape, pairs = Shape(free_ports(1)[0], 50, ads), []
     with boards.serving(shape) as control:
-        # A Solr in service has long been compiled, so a fifth of the corpus goes through it first.
-        control(end=ads // 5)
-        _define(rig, "warm", shape)
-        rig.cost(("run", "warm"))
-        control(end=ads)
-        stock = _stock(shape)
-        _define(rig, "first", shape)
-        first = rig.cost(("run", "first", "--json"))
-        rig.expect("jobs_first", shape, range(ads))
-        control(end=ads + 200)
-        more = rig.cost(("run", "first"))
-        rig.expect("jobs_first", shape, range(ads + 200))
-    print(f"stock spider {stock:.1f} s; first cycle {first}; 200 more {more}")
-    print(
-        "wall seconds:",
-        ", ".join(f"{step['name']} {step['seconds']:.1f}" for step in json.loads(first.output)["steps"]),
+        for _ in range(rounds):
+            stock = _stock(shape)
+            print(f"stock spider: {stock:.1f} s", flush=True)
+            first, more = _first_cycle(folder / "stack", shape, control, selectors=True)
+            found, _ = _first_cycle(folder / "stack", shape, control, selectors=False)
+            costs = (first.ours + first.postgres, first.total, more.total)
+            pairs.append([*((cost, stock) for cost in costs), (found.total, first.total)])
+    rows = (
+        (f"{ads:,} ads, twelve steps: ours + Postgres", "of stock", 0.33),
+        ("The same with Solr", "of stock", 0.6),
+        ("200 new ads on top, everything", "of stock", 0.05),
+        (f"The {ads:,} with no `linkpage` selectors", "times", 1.3),
     )
-    for work, cost, target in (
-        (f"{ads:,} ads, twelve steps: ours + Postgres", first.ours + first.postgres, 1 / 3),
-        ("The same with Solr", first.total, 0.65),
-        ("200 new ads on top, everything", more.total, 1 / 15),
-    ):
-        yield work, f"{cost:.1f} s, {cost / stock:.3f} of stock", f"<= {target:.3f}", cost / stock <= target
+    for (work, unit, target), its in zip(rows, zip(*pairs, strict=True), strict=True):
+        ratios = [cost / other for cost, other in its]
+        figures = f"{statistics.median(cost for cost, _ in its):.1f} s, {spread(ratios, 3)} {unit}"
+        yield work, figures, f"<= {target}", statistics.median(ratios) <= target
 
 
 def crawldb(rig, urls):

@@ -1,20 +1,27 @@
 """A home with its own Postgres and Solr, and the meters that say what a command cost."""
 
+import configparser
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from collections import Counter
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+import psycopg2
 import yaml
 
 from crawler.config.home import Home
 from crawler.storage.solr.collections import Solr
+
+FIRST_RELEASE = "9fb0098"
+_ROOT = Path(__file__).parents[2]
 
 # A process counts its parent's memory as its own first peak, so the parent must be a small one.
 _PEAK = """
@@ -63,12 +70,33 @@ def measure(command, env=None, exits=(0,)):
         return Cost(usage.ru_utime + usage.ru_stime, wall=time.monotonic() - started, output=out.read())
 
 
+def spread(values, digits=2):
+    return f"{statistics.median(values):.{digits}f} ({min(values):.{digits}f} to {max(values):.{digits}f})"
+
+
+def first_release(folder):
+    """Installs the first release from this repository's history, and returns its Python."""
+    python, uv = folder / ".venv" / "bin" / "python", [sys.executable, "-m", "uv"]
+    if not python.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        files = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=_ROOT, check=True, capture_output=True).stdout
+        subprocess.run(["tar", "-x"], input=files, cwd=folder, check=True)
+        subprocess.run([*uv, "venv", "--quiet", "--python", sys.executable], cwd=folder, check=True)
+        install = ["pip", "install", "--quiet", "--compile-bytecode", "--constraint", "constraints.txt", "."]
+        subprocess.run([*uv, *install, "--python", python], cwd=folder, check=True)
+    return python
+
+
 class Rig:
-    def __init__(self, folder: Path):
+    def __init__(self, folder: Path, python=sys.executable):
+        """With another `python`, it runs the freshcrawl that is installed beside that one."""
+        self.freshcrawl = [str(python), "-P", "-m", "crawler"]
         self.home = Home(folder / "home", folder / "regions")
         self.home.regions.mkdir(parents=True, exist_ok=True)
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("FRESHCRAWL_")}
         self.env |= {"FRESHCRAWL_HOME": str(self.home.path), "FRESHCRAWL_REGIONS": str(self.home.regions)}
+        if python != sys.executable:
+            self.env.pop("PYTHONPATH", None)
 
     @contextmanager
     def running(self, *options):
@@ -80,11 +108,11 @@ class Rig:
             self.command("down")
 
     def command(self, *arguments, exits=(0,), **variables):
-        return measure([sys.executable, "-m", "crawler", *map(str, arguments)], self.env | variables, exits)
+        return measure([*self.freshcrawl, *map(str, arguments)], self.env | variables, exits)
 
     def peak_mb(self, *arguments):
         """Of the command's largest process."""
-        peak = measure([sys.executable, "-c", _PEAK, sys.executable, "-m", "crawler", *arguments], self.env).output
+        peak = measure([sys.executable, "-c", _PEAK, *self.freshcrawl, *arguments], self.env).output
         return int(peak) / (2**20 if sys.platform == "darwin" else 1024)
 
     def settle(self):
@@ -98,6 +126,10 @@ class Rig:
 
     def _server_seconds(self):
         return [_tree_seconds(self.status["pids"][name]) for name in ("postgres", "solr")]
+
+    def seconds_by_part(self):
+        """All that each of the stack's parts has spent so far."""
+        return Counter({name: _tree_seconds(pid) for name, pid in self.status["pids"].items()})
 
     def cost(self, *commands, **variables):
         """Also counts what the servers spent meanwhile, their background work included."""
@@ -114,6 +146,20 @@ class Rig:
         (folder.parent / "region.yaml").write_text(yaml.safe_dump(settings))
         for name, site in sites.items():
             (folder / f"website.{name}.yaml").write_text(yaml.safe_dump(site))
+
+    @property
+    def airflow_db_url(self):
+        settings = configparser.ConfigParser()
+        settings.read(self.home.path / "airflow" / "airflow.cfg")
+        return settings["database"]["sql_alchemy_conn"].replace("+psycopg2", "")
+
+    def query(self, sql, *values, url=None):
+        """The first row."""
+        options = {} if url else {"options": "-c search_path=freshcrawl"}
+        with closing(psycopg2.connect(url or self.status["db_url"], **options)) as connection:
+            cursor = connection.cursor()
+            cursor.execute(sql, values)
+            return cursor.fetchone()
 
     def urls(self, alias):
         """Every URL that a searcher can reach, those of copies too."""

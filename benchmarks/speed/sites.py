@@ -9,8 +9,6 @@ from collections import Counter
 from statistics import median
 from unittest.mock import patch
 
-import psycopg2
-
 from benchmarks.speed import employers
 from benchmarks.speed.rig import measure
 from crawler.config import clock
@@ -73,16 +71,6 @@ def quiet(rig, sites):
     yield "Parsing the DAG file, likewise", f"{ratio:.2f} times", "the same", ratio <= 1.1
 
 
-def _query(rig, sql, *values):
-    connection = psycopg2.connect(rig.home.db_url, options="-c search_path=freshcrawl")
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute(sql, values)
-            return cursor.fetchone()
-    finally:
-        connection.close()
-
-
 def _pace_the_shared_host():
     """Each request to it takes from the time box what a second would by default, but nobody waits for that."""
     enter, spent = Gate.enter, Counter()
@@ -115,9 +103,9 @@ def bad_day(rig, sites, hours):
             last, cycles = set_clock(now_s), cycles + 1
             os.environ |= _shift(now_s - (time.monotonic() - began))
             stalest = "SELECT min(scanned_at) FROM lists l JOIN sites s ON s.id = l.site_id WHERE s.name = ANY(%s)"
-            stalest_s = max(stalest_s, (clock.now() - _query(rig, stalest, names)[0]).total_seconds())
+            stalest_s = max(stalest_s, (clock.now() - rig.query(stalest, names)[0]).total_seconds())
     del os.environ[clock.SHIFT_VARIABLE]
-    ads, lag_s = _query(rig, "SELECT count(*), max(lag_s) FROM ad_lags WHERE site = ANY(%s)", names)
+    ads, lag_s = rig.query("SELECT count(*), max(lag_s) FROM ad_lags WHERE site = ANY(%s)", names)
     found = rig.urls("jobs_au")
     missed = sum(
         f"{employers.definition(site)['start']}/{employers.FIRST_ADS + number}" not in found
