@@ -17,7 +17,7 @@ from crawler.config.patches import as_value
 from crawler.config.selectors import selector_fault
 from crawler.config.site import Chain, Rule, Site
 from crawler.extraction.finding.words import label_of, plain
-from crawler.extraction.rules import plain_text, values
+from crawler.extraction.rules import plain_text
 from crawler.extraction.text import flatten, line, looks_like_html
 from crawler.repair.examples import FETCH, ID, LINK, Example, Score, address_key, read, score, teachers
 
@@ -59,11 +59,11 @@ def derive(site: Site, name: str, old: Chain, examples: Sequence[Example]) -> tu
 
 def _holds_by_luck(name: str, rule: Rule, having: Sequence[Example]) -> bool:
     """Where every known ad has one value, the first of several tags fits them all. Another row may show that up."""
-    known, scope = {example.known[name] for example in having}, having[0].scope
-    if len(known) > 1:
+    known, scope = {plain(example.known[name]) for example in having}, having[0].scope
+    if len(known) > 1 or name == "description":
         return False
-    given = (list(values((rule,), replace(scope, row=row), "line")) for row in scope.rows)
-    return any(known.intersection(its[1:]) and its[0] not in known for its in given)
+    value, rows = known.pop(), (Example(replace(scope, row=row), "", {}) for row in scope.rows)
+    return any(value in row.text and (found := read(name, (rule,), row)) and value not in plain(found) for row in rows)
 
 
 def _cost(rule: Rule) -> int:

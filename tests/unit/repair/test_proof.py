@@ -142,6 +142,5 @@ def test_the_first_of_several_tags_is_not_proved_by_ads_that_all_have_one_tag():
     before = saved(definition, {"/jobs": framed(f"<ul>{''.join(rows)}</ul>")})
     rows.insert(0, row.format(200, "Rigger", "<i>Urgent</i>"))
     after = saved(definition, {"/jobs": framed(f"<ul>{''.join(rows)}</ul>".replace(' class="remote"', ""))})
-    repaired = patched(before.site, prove(case_for(before), after.get).patch)
-    places = [fields.get("location") for _, fields in after.read(repaired)[0].values()]
-    assert len(places) == 9 and "Urgent" not in places
+    with pytest.raises(Unproved, match="no selector gives the known location"):
+        prove(case_for(before), after.get)
