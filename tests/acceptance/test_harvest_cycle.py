@@ -131,3 +131,16 @@ def test_a_request_outside_the_site_is_reported_with_its_line(board, region, mak
 
     assert "outside the site's origins" in problem and "abacus.xml:2" in problem
     assert outside.requests == []
+
+
+def test_lists_that_the_time_box_cannot_hold_wait_for_the_next_cycle(project, board, region):
+    definition = yaml.safe_load((region.folder / "crawl/website.jobs.yaml").read_text(encoding="utf-8"))
+    for number in range(59):
+        region.add_site(f"jobs{number}", definition | {"start": f"{board.url}?site={number}", "connections": 60})
+    region.configure(budget="1s", background="1s")
+    board.post(1)
+    board.latency = 0.3
+
+    assert region.run_cycle("frontpage")["frontpage"]["lists_postponed"] > 30
+    assert len(board.requested("list")) < 30
+    assert project.sql("SELECT FROM segments WHERE state <> 'sealed'") == []

@@ -51,7 +51,7 @@ class Project:
         try:
             with connection, connection.cursor(cursor_factory=psycopg2.extras.NamedTupleCursor) as cursor:
                 cursor.execute(query, params or None)
-                return cursor.fetchall() if cursor.description else None
+                return cursor.fetchall() if cursor.description is not None else None
         finally:
             connection.close()
 
