@@ -33,9 +33,9 @@ lint: install
 test-cluster: install
 	$(BIN)/pytest tests/cluster
 
-# The fault suite of `make test`, with 100 faults. SEED=7 gives another order.
+# The fault suite of `make test`, with 300 faults. SEED=7 gives another order.
 chaos: install
-	CHAOS_FAULTS=100 CHAOS_SEED=$(SEED) $(BIN)/pytest --capture=no --timeout=0 tests/acceptance/test_chaos.py
+	CHAOS_FAULTS=300 CHAOS_SEED=$(SEED) $(BIN)/pytest --capture=no --timeout=0 tests/acceptance/test_chaos.py
 
 # make bench ARGS=--quick, or ARGS="stock polite" for some parts only.
 bench: install

@@ -1,11 +1,14 @@
 """Seeded faults against real servers. After each, Solr must equal the boards with no help but more cycles.
 
-`make test` injects each kind once, and `make chaos` a hundred faults.
+`make test` injects each kind once, and `make chaos` 300 faults.
 """
 
+import gzip
 import os
 import random
+import re
 import resource
+import subprocess
 import threading
 import time
 from collections import Counter
@@ -17,18 +20,58 @@ import psutil
 import pytest
 
 from crawler.config.errors import FreshcrawlError
+from crawler.demo.server import Reply
 from crawler.stack import network, processes
 from crawler.stack.postgres import Postgres
 from crawler.stack.solr import Solr
 from crawler.steps.order import STEPS
+from crawler.storage.db import Database
+from crawler.storage.migrations import migrate, schema_version
 from tests.support.faulty_s3 import faulty_s3
 from tests.support.feed import FeedReader
+from tests.support.partner import written
 from tests.support.project import Project, wipe_solr
 from tests.support.stack import eventually
 
 FAULTS = int(os.environ.get("CHAOS_FAULTS") or 0)
 SEED = int(os.environ.get("CHAOS_SEED") or 1)
 CYCLES_TO_RECOVER = 3
+FORMAT_1 = Path(__file__).parents[1] / "stored_homes/format-1/freshcrawl.sql"
+
+
+SPIDER = """
+import scrapy
+
+class Jobs(scrapy.Spider):
+    name = "jobs"
+    start_urls = [{start!r}]
+
+    def parse(self, response):
+        yield from response.follow_all(css="li.job a", callback=self.parse_job)
+        yield from response.follow_all(css="a[rel=next]")
+
+    def parse_job(self, response):
+        if text := response.css("#body").get():
+            fields = {{name: response.css(f".{{name}}::text").get() for name in ("company", "location")}}
+            yield {{"url": response.url, "title": response.css("h1::text").get(), "description": text, **fields}}
+"""
+
+
+def feed_of(board):
+    """It arrives slowly, so that a fault can come in the middle."""
+
+    def pieces(body):
+        for start in range(0, len(body), 2000):
+            time.sleep(0.02)
+            yield body[start : start + 2000]
+
+    def answer(hit):
+        names = ("title", "company", "location", "description")
+        jobs = [{"url": ad.url} | {name: ad.fields[name] for name in names} for ad in board.live_ads()]
+        body = written("jobfeed", jobs).encode()
+        return Reply(pieces(body), headers={"Content-Length": str(len(body))})
+
+    return answer
 
 
 class Server:
@@ -52,18 +95,28 @@ class Server:
 
 
 class World:
-    """Region hk keeps its segments in a folder, and au in S3. Each has two boards that share some jobs."""
+    """Each region has two boards that share some jobs. au keeps its segments in S3, and cn has a spider and a feed."""
 
     def __init__(self, make_board, postgres, solr, s3, s3_url):
         self.rng = random.Random(SEED)
         self.project, self.postgres, self.solr, self.s3 = Project(), postgres, solr, s3
         self.segments = {"hk": str(self.project.home.path / "segments"), "au": s3_url}
-        self.regions, self.boards, self.copy_of = {}, {}, {}
+        self.segments["cn"] = self.segments["hk"]
+        self.regions, self.boards, self.copy_of, self.cut = {}, {}, {}, set()
         for code in self.segments:
             self.regions[code] = region = self.project.region(code, recheck=0, sweep=0)
             self.boards[code] = make_board(per_page=5), make_board(per_page=5)
-            for name, board, priority in zip(("first", "second"), self.boards[code], (1, 0), strict=True):
-                region.add_site(name, board.definition(priority=priority))
+            first, second = self.boards[code]
+            sites = first.definition(repair="auto"), second.definition()
+            if code == "cn":
+                region.write("crawl/mine.py", SPIDER.format(start=first.url))
+                sites = (
+                    {"spider": "mine.Jobs"},
+                    {"start": second.route("/feed", feed_of(second)), "frontpage": "jobfeed"},
+                )
+            region.add_site("first", sites[0] | {"priority": 1})
+            region.add_site("second", sites[1])
+            for board in (first, second):
                 board.post(8)
                 board.latency = 0.01
             self.choose(code)
@@ -102,7 +155,8 @@ class World:
 
     def recover(self):
         for _ in range(CYCLES_TO_RECOVER):
-            self.region.run_cycle()
+            # Only absence closes the ads of a spider or a feed, and it has to last.
+            self.region.run_cycle(after=timedelta(minutes=31) if self.code == "cn" else None)
             if self.searchable() == self.truth():
                 break
         assert self.searchable() == self.truth()
@@ -131,15 +185,26 @@ class World:
         """Starts `freshcrawl run`, and returns when it is somewhere in a random step."""
         run, step = self.project.start("run", self.code), self.rng.randrange(first_step, len(STEPS))
         if step == 0:
-            board = self.boards[self.code][0]
-            board.requests.clear()
-            while not board.requests and run.poll() is None:
-                time.sleep(0.01)
+            self.await_request(run, self.boards[self.code][0])
         for line in run.stderr if step else ():
             if line.startswith(f"{self.code} {STEPS[step - 1].name}"):
                 break
         time.sleep(self.rng.uniform(0, 0.25 if STEPS[step].network or step == len(STEPS) - 1 else 0.02))
         return run
+
+    @staticmethod
+    def await_request(run, board, count=1):
+        board.requests.clear()
+        while len(board.requests) < count and run.poll() is None:
+            time.sleep(0.01)
+
+    def kill(self, run):
+        """The command, or one of the processes that it has started."""
+        with suppress(psutil.NoSuchProcess):
+            self.rng.choice([psutil.Process(run.pid), *psutil.Process(run.pid).children(recursive=True)]).kill()
+        self.finish(run, exits=(0, 1, -9))
+        locks = "SELECT FROM pg_locks WHERE locktype = 'advisory'"
+        eventually(lambda: not self.project.sql(locks), seconds=30, what="that a dead process frees its locks")
 
     @staticmethod
     def finish(run, exits=(0, 1)):
@@ -149,12 +214,88 @@ class World:
 
 
 def kill_step(world):
-    run = world.cycle_at_a_random_moment()
-    with suppress(psutil.NoSuchProcess):
-        world.rng.choice([psutil.Process(run.pid), *psutil.Process(run.pid).children()]).kill()
-    world.finish(run, exits=(0, 1, -9))
-    locks = "SELECT FROM pg_locks WHERE locktype = 'advisory'"
-    eventually(lambda: not world.project.sql(locks), seconds=30, what="that a dead process frees its locks and hosts")
+    world.kill(world.cycle_at_a_random_moment())
+
+
+def kill_spider(world):
+    run = world.project.start("run", "cn")
+    world.await_request(run, world.boards["cn"][0], world.rng.randrange(1, 7))
+    world.kill(run)
+
+
+def kill_feed(world):
+    run = world.project.start("run", "cn")
+    world.await_request(run, world.boards["cn"][1])
+    time.sleep(world.rng.uniform(0, 0.2))
+    world.kill(run)
+
+
+def kill_repair(world):
+    """The ads' pages are redesigned. Once that is mended, the board gets its old design back."""
+    board = world.boards["hk"][0]
+    world.recover()  # an ad that is edited in the redesign would speak against the right selector
+    board.redesign("detail")
+    board.post(3)
+    world.project.move_clock(timedelta(hours=2))
+    run = world.project.start("run", "hk")
+    for line in run.stderr:
+        if line.startswith("hk frontpage"):
+            break
+    world.await_request(run, board, world.rng.randrange(3, 8))
+    time.sleep(world.rng.uniform(0, 0.5))
+    world.kill(run)
+    world.project.move_clock(timedelta(hours=2))
+    world.recover()
+    board.recover()
+    board.post(2)
+    world.project.move_clock(timedelta(hours=2))
+
+
+def kill_erasure(world):
+    """The command is killed, and given again."""
+    board, word = world.boards["hk"][0], f"quillfeather{world.rng.randrange(10**9)}"
+    [ad] = board.post(description=f"Ask for {word}, who keeps the menagerie.")
+    world.recover()
+
+    def places():
+        files = Path(world.segments["hk"]).glob("hk/*.warc.gz")
+        rows = "SELECT (SELECT json_agg(c)::text FROM contents c) || (SELECT json_agg(d)::text FROM feed_documents d)"
+        stored = {"segments": b"".join(gzip.decompress(file.read_bytes()) for file in files if file not in world.cut)}
+        stored |= {"rows": world.project.sql(rows)[0][0].encode(), "solr": str(world.region.documents()).encode()}
+        return {name for name, data in stored.items() if word.encode() in data}
+
+    assert places() == {"segments", "rows", "solr"}
+    asked = ("block", "--url", ad.url, "--region", "hk", "--reason", word[-9:], "--erase", "--yes")
+    run = world.project.start(*asked)
+    while run.poll() is None and not world.project.sql("SELECT FROM blocks WHERE reason = %s", word[-9:]):
+        time.sleep(0.01)
+    time.sleep(world.rng.uniform(0, 0.7))
+    world.kill(run)
+    world.project.cli(*asked)
+    assert places() == set()
+    board.forget(ad)
+
+
+def kill_migration(world):
+    """Of the first release's stored home, in a database beside the world's. It must end as an undisturbed one does."""
+    server, dumps = world.project.home.db_url.rpartition("/")[0], []
+    for name in ("undisturbed", "killed"):
+        load = ["-c", f"DROP DATABASE IF EXISTS {name} WITH (FORCE)", "-c", f"CREATE DATABASE {name}", "-c"]
+        load += [f"\\connect {name}", "-f", FORMAT_1]
+        subprocess.run(
+            ["psql", "-Xq", "-v", "ON_ERROR_STOP=1", *load, f"{server}/postgres"], check=True, capture_output=True
+        )
+        if name == "killed":
+            run = world.project.start("changes", env=os.environ | {"FRESHCRAWL_DB_URL": f"{server}/{name}"})
+            with Database(f"{server}/{name}") as db:
+                reached = world.rng.randrange(4, 14)
+                while run.poll() is None and schema_version(db) < reached:
+                    time.sleep(0.002)
+            world.kill(run)
+        migrate(f"{server}/{name}")
+        dump = subprocess.check_output(["pg_dump", "--restrict-key=same", f"{server}/{name}"], text=True)
+        dumps.append(re.sub(r"\d{4}-\d\d-\d\d \d\d:[\d:.+]+|\b\d{16}\b", "TIME", dump))
+    assert dumps[0] == dumps[1]
 
 
 def kill_postgres(world):
@@ -193,6 +334,7 @@ def s3_errors(world):
 def truncated_segment(world):
     names = world.project.sql("SELECT name FROM segments WHERE region = 'hk' AND state = 'sealed' ORDER BY id")
     file = Path(world.segments["hk"], world.rng.choice(names).name)
+    world.cut.add(file)
     os.truncate(file, world.rng.randrange(file.stat().st_size + 1))
     world.region.run_cycle(after=timedelta(hours=2))
 
@@ -217,7 +359,12 @@ def rejected_document(world):
 
 # How often each comes up in the long run. Restarting Solr takes ten times as long as any other.
 WEIGHTS = {
-    kill_step: 45,
+    kill_step: 30,
+    kill_spider: 7,
+    kill_feed: 7,
+    kill_repair: 5,
+    kill_erasure: 5,
+    kill_migration: 4,
     kill_postgres: 12,
     kill_solr: 5,
     two_cycles_at_once: 10,
@@ -227,11 +374,12 @@ WEIGHTS = {
     wiped_solr: 4,
     rejected_document: 5,
 }
-ONLY_IN = {full_disk: "hk", truncated_segment: "hk", s3_errors: "au"}
+ONLY_IN = dict.fromkeys((full_disk, truncated_segment, kill_repair, kill_erasure), "hk")
+ONLY_IN |= {s3_errors: "au", kill_spider: "cn", kill_feed: "cn"}
 
 
 @pytest.fixture
-def world(tmp_path, monkeypatch, make_board, s3_endpoint, s3_url):
+def world(tmp_path, monkeypatch, make_board, s3_endpoint, s3_url, postgres_programs):
     database = Postgres(tmp_path / "postgres", network.free_ports(1)[0], "test-password")
     index = Solr(tmp_path / "solr", *network.free_ports(2))
     with ExitStack() as stack:
@@ -254,7 +402,7 @@ def test_nothing_is_lost_or_doubled_whatever_fails(world):
     reader = FeedReader(world.project)
     for number, fault in enumerate(faults, 1):
         print(f"fault {number} of {len(faults)}: {fault.__name__}", flush=True)
-        world.choose(ONLY_IN.get(fault) or world.rng.choice(["hk", "au"]))
+        world.choose(ONLY_IN.get(fault) or world.rng.choice(list(world.regions)))
         steady = world.change_boards()
         with world.watching(set() if fault is wiped_solr else steady):
             fault(world)
