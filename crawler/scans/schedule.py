@@ -22,7 +22,7 @@ from crawler.scans.rules import KNOWN_PAGES
 from crawler.scans.scanner import Scanner
 from crawler.scans.windows import open_windows
 from crawler.sources.turns import SHORTEST_TURN_S, visit_hosts
-from crawler.storage import list_pages, lists, scans
+from crawler.storage import hosts, list_pages, lists, scans
 from crawler.storage.keys import request_key
 from crawler.storage.lists import ListRow
 
@@ -40,10 +40,9 @@ def due_boards(context: StepContext) -> list[int]:
     due = [key for key in scans.due(context.db, context.code, clock.now()) if key in context.fetchable]
     if (share := context.worker).count == 1:
         return due
-    first_site = dict[str, int]()
-    urls = scans.first_urls(context.db, context.code)
-    firsts = {key: first_site.setdefault(host_of(url) or url, key) for key, url in urls.items()}
-    return [key for key in due if firsts.get(key, key) % share.count == share.index]
+    firsts = {key: host_of(url) for key, url in scans.first_urls(context.db, context.code).items()}
+    ids = hosts.ids(context.db, firsts.values())
+    return [key for key in due if ids.get(firsts.get(key, ""), key) % share.count == share.index]
 
 
 async def scan_lists(site_ids: list[int], context: StepContext, fetcher: "Fetcher") -> Counts:

@@ -53,18 +53,22 @@ def stored_robots(db: Database, origin: str) -> StoredRobots | None:
     return db.row(StoredRobots, "hosts.robots", origin=origin)
 
 
+def ids(db: Database, names: Iterable[str]) -> dict[str, int]:
+    return db.pairs("hosts.ids", names=sorted(set(names)))
+
+
 def use_hosts(db: Database, pairs: Iterable[tuple[int, str]]) -> dict[str, int]:
     """Records that each site uses its host, and returns the hosts' ids by name."""
     wanted = set(pairs)
     names = sorted({name for _, name in wanted})
     if not names:
         return {}
-    ids = db.pairs("hosts.ids", names=names)
-    if len(ids) < len(names):
+    known = ids(db, names)
+    if len(known) < len(names):
         db.run("hosts.add", names=names)
-        ids = db.pairs("hosts.ids", names=names)
-    db.write("hosts.use", ({"site_id": site_id, "host_id": ids[name]} for site_id, name in wanted))
-    return ids
+        known = ids(db, names)
+    db.write("hosts.use", ({"site_id": site_id, "host_id": known[name]} for site_id, name in wanted))
+    return known
 
 
 def note_turns(db: Database, step: Literal["linkpage", "fetch"], turns: Iterable[Turn]) -> None:

@@ -10,6 +10,8 @@ import pytest
 from crawler.config import regions
 from crawler.demo.server import Reply
 from crawler.sources import turns
+from crawler.steps import runner
+from crawler.storage.locks import Worker
 from tests.support import operations
 from tests.support.scans import READ, live_urls
 
@@ -267,3 +269,11 @@ def test_reports_of_a_crowd_give_totals_and_the_sites_that_need_attention(projec
     region.configure(delay="10s")
     (host,) = json.loads(project.cli("plan", "hk", "--json").stdout)["hosts"]
     assert host["slowdown"] > 2 and 600 < host["scan_s"] < 1200
+
+
+def test_two_workers_read_the_lists_of_one_host_each(project, make_board):
+    region = project.region(workers=2)
+    for name in ("north", "south"):  # the site of the seeds gets the id between theirs
+        region.add_site(name, make_board().definition())
+    shares = [runner.run_cycle(project.home, region.load(), ["frontpage"], worker=Worker(index, 2)) for index in (0, 1)]
+    assert sorted(sorted(result.counts.sites.keys() - {""}) for [result] in shares) == [["north"], ["south"]]
