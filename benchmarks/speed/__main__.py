@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
-from benchmarks.speed import parts, sites, soak, through_airflow
+from benchmarks.speed import parts, sites, soak, through_airflow, upgrade
 from benchmarks.speed.rig import Rig
 
 
@@ -17,10 +17,11 @@ def main():
     parser.add_argument(
         "parts",
         nargs="*",
-        help="stock, airflow, crawldb, memory, polite, scale, sites (quiet and day), soak; by default all but soak",
+        help="stock, airflow, crawldb, memory, polite, scale, sites (quiet and day), upgrade, soak; "
+        "by default all but the last two",
     )
     parser.add_argument("--quick", action="store_true", help="small sizes, where start-up costs outweigh the targets")
-    parser.add_argument("--keep", type=Path, help="keep the home of scale and soak here, and go on with it next time")
+    parser.add_argument("--keep", type=Path, help="keep the home of scale, upgrade and soak here, for the next run")
     parser.add_argument("--chart", type=Path, help="have scale draw its chart in this SVG file")
     options = parser.parse_args()
     quick = options.quick
@@ -29,24 +30,27 @@ def main():
     own_stacks = {
         "stock": lambda folder: parts.against_stock(folder, 1000 if quick else 10_000, rounds),
         "airflow": lambda folder: through_airflow.small_cycle(folder, rounds),
+        "upgrade": lambda folder: upgrade.upgrade(folder, ads),
     }
-    plans = own_stacks | {
+    plans = {
+        **own_stacks,
         "crawldb": lambda rig: parts.crawldb(rig, 100_000 if quick else 1_000_000),
         "memory": lambda rig: parts.memory(rig, (2000, 6000) if quick else (10_000, 100_000)),
         "polite": lambda rig: parts.polite(rig, 15 if quick else 60),
         "scale": lambda rig: parts.at_scale(rig, ads, options.chart),
         "quiet": lambda rig: sites.quiet(rig, 500 if quick else 5000),
         "day": lambda rig: sites.bad_day(rig, 500 if quick else 5000, hours=5 if quick else 24),
-        "soak": lambda rig: soak.soak(rig, ads, minutes=12 if quick else 45),
+        "soak": lambda rig: soak.soak(rig, ads, *((500, 9, 10) if quick else (5000, 45, 40))),
     }
     names = [part for name in options.parts for part in (("quiet", "day") if name == "sites" else (name,))]
     if unknown := set(names) - plans.keys():
         parser.error(f"there is no part {unknown.pop()}")
     table = Table("Work", "Measured", "Target", "Holds", title=parts.machine())
-    for name in names or list(plans)[:-1]:
+    for name in names or [name for name in plans if name not in ("upgrade", "soak")]:
         with tempfile.TemporaryDirectory(prefix="freshcrawl-bench-") as scratch:
-            folder = options.keep if options.keep and name in ("scale", "soak") else Path(scratch)
-            with nullcontext(folder) if name in own_stacks else Rig(folder.absolute()).running("--no-airflow") as rig:
+            is_kept = options.keep and name in ("scale", "upgrade", "soak")
+            folder = options.keep.absolute() if is_kept else Path(scratch)
+            with nullcontext(folder) if name in own_stacks else Rig(folder).running("--no-airflow") as rig:
                 for *row, holds in plans[name](rig):
                     print(" | ".join(row), flush=True)
                     table.add_row(*row, "yes" if holds else "NO")

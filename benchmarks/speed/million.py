@@ -5,13 +5,11 @@ a day. The measured cycles, and the soak, download detail pages as usual.
 """
 
 import json
-import logging
-import os
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from benchmarks.speed.corpus import Shape
 from crawler.config import clock
-from crawler.steps import runner
 
 REGIONS = {"hk": ("HK", "Asia/Hong_Kong"), "cn": ("CN", "Asia/Shanghai"), "au": ("AU", "Australia/Sydney")}
 HOSTS = 150
@@ -33,26 +31,19 @@ def define(rig, shape, details, **settings):
         rig.write_region(code, sites, country=country, timezone=timezone, **settings)
 
 
-def _cycle(home, code, shift):
-    os.environ[clock.SHIFT_VARIABLE] = str(shift)
-    logging.disable(logging.WARNING)
-    if errors := [result.error for result in runner.run_cycle(home, runner.read_region(home, code)) if result.error]:
-        raise SystemExit(errors[0])
-
-
-def load(rig, shape, control, ads):
+def load(rig, shape, control, ads, timed=True):
     """Returns the cost of 200 new ads by the number of ads below them. Run again, it goes on where it stopped."""
     notes = rig.home.path / "benchmark.json"
     done = json.loads(notes.read_text()) if notes.exists() else {"end": 0, "costs": {}}
-    checkpoints = {size for size in (10_000, 100_000, 300_000) if size < ads} | {ads}
+    checkpoints = {size for size in (10_000, 100_000, 300_000) if size < ads} | {ads} if timed else set()
     for size in sorted(checkpoints | {ads * (slice_no + 1) // SLICES for slice_no in range(SLICES)}):
         if size <= done["end"]:
             continue
         shift = -86_400 * (1 - size / ads)
         define(rig, shape, details=False, **QUIET)
         control(end=size)
-        with ProcessPoolExecutor(len(REGIONS)) as pool:
-            list(pool.map(_cycle, [rig.home] * len(REGIONS), REGIONS, [shift] * len(REGIONS)))
+        with ThreadPoolExecutor(len(REGIONS)) as pool:
+            list(pool.map(partial(rig.command, "run", **{clock.SHIFT_VARIABLE: str(shift)}), REGIONS))
         done["end"] = size
         print(f"loaded {size:,} ads", flush=True)
         if size in checkpoints:
