@@ -149,6 +149,7 @@ def test_a_redesign_shows_its_repair_and_clears_once_that_is_applied(project, bo
     assert "A proposed repair" in click(page, "hk/jobs")
     assert "-  items: li.job" in page.locator(".diff .removed").all_inner_texts()
     assert "6 of 6" in page.locator(".evidence").inner_text()
+    assert "--apply" in page.locator(".todo").first.inner_text()
 
     project.cli("repair", "hk", "jobs", "--apply")
     region.run_cycle(after=A_CYCLE)
