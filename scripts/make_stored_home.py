@@ -1,12 +1,14 @@
 """Makes a small home of today's stored format, for the test that every later release must open it.
 
-python scripts/make_stored_home.py tests/stored_homes/format-1
+python scripts/make_stored_home.py tests/stored_homes/format-N
 """
 
+import getpass
 import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from datetime import timedelta
@@ -20,7 +22,7 @@ from crawler.config.clock import SHIFT_VARIABLE
 from crawler.demo.board import Board
 from crawler.stack.tasks import FRESHCRAWL
 
-MAX_BYTES = 200_000
+MAX_BYTES = 250_000
 
 
 def freshcrawl(*arguments: str) -> str:
@@ -28,18 +30,23 @@ def freshcrawl(*arguments: str) -> str:
 
 
 def crawl(regions: Path) -> None:
-    """Leaves ads that are live, edited, closed and copies, from detail pages and from a list alone."""
-    with Board(per_page=4) as board, Board("api", market="hk") as api:
+    """Leaves ads that are live, edited, closed, blocked and copies; from pages, a list and a feed; and a repair."""
+    with Board(per_page=4) as board, Board("api", market="hk") as api, Board() as mended:
         (regions / "hk/crawl").mkdir(parents=True)
         (regions / "hk/region.yaml").write_text("country: HK\ntimezone: Asia/Hong_Kong\ndelay: 0\n")
-        for name, site in (("jobs", board), ("api", api)):
-            (regions / f"hk/crawl/website.{name}.yaml").write_text(yaml.safe_dump(site.definition()))
-        edited, closed, copied, *_ = board.post(6)
+        feed = api.route("/feed.csv", f"url,title,company,description\n{api.origin}/1,Baker,Oven Ltd,Bake at dawn.\n")
+        sites = {"jobs": board.definition(), "api": api.definition(), "mended": mended.definition(repair="auto")}
+        for name, site in (sites | {"partner": {"start": feed, "frontpage": "csv"}}).items():
+            (regions / f"hk/crawl/website.{name}.yaml").write_text(yaml.safe_dump(site))
+        edited, closed, copied, blocked, *_ = board.post(6)
+        mended.post(3)
         api.post(2)
         freshcrawl("run", "hk", "--until-idle")
         board.edit(edited, title="高級會計 Senior Accountant")
         board.close(closed)
         api.post_copy(copied)
+        mended.redesign("list")
+        freshcrawl("block", "--url", blocked.url, "--reason", "The employer asked", "--yes")
         os.environ[SHIFT_VARIABLE] = str(timedelta(days=2).total_seconds())
         freshcrawl("run", "hk", "--until-idle")
 
@@ -49,6 +56,7 @@ def dump() -> str:
     pg_dump = Path(psutil.Process(status["pids"]["postgres"]).cmdline()[0]).with_name("pg_dump")
     command = [str(pg_dump), "--schema=freshcrawl", "--no-owner", "--no-privileges", status["db_url"]]
     text = subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+    text = text.replace(f"{getpass.getuser()}@{socket.gethostname()}", "operator")
     return re.sub(r"^--\n(?:-- .*\n)+--\n\n|^\\(?:un)?restrict .*\n", "", text, flags=re.MULTILINE)
 
 

@@ -59,11 +59,6 @@ def of_sites(db: Database, site_ids: Collection[int]) -> dict[int, Repair]:
     return {row.site_id: row for row in db.rows(Repair, "repairs.of_sites", site_ids=as_ids(site_ids))}
 
 
-def proved(db: Database, region: str) -> list[Repair]:
-    """Those on offer, and those in use."""
-    return db.rows(Repair, "repairs.proved", region=region)
-
-
 def unsettled(db: Database, region: str) -> list[Repair]:
     """Those whose site's files have changed since `mark_settled`."""
     return db.rows(Repair, "repairs.unsettled", region=region)

@@ -8,9 +8,6 @@ WHERE s.region = %(region)s AND patch IS NOT NULL AND r.settled IS DISTINCT FROM
 -- mark_settled --
 UPDATE repairs SET settled = (SELECT recorded FROM sites WHERE id = site_id) WHERE site_id = %(site_id)s;
 
--- proved --
-SELECT r.* FROM repairs r JOIN sites s ON s.id = site_id WHERE s.region = %(region)s AND patch IS NOT NULL;
-
 -- note_attempt --
 INSERT INTO repairs (site_id, tried_at, symptom, problem)
 SELECT id, %(now)s, %(symptom)s, %(problem)s FROM sites WHERE id = %(site_id)s

@@ -86,7 +86,8 @@ def test_a_stored_home_migrates_reindexes_and_replays(stored, project, postgres_
 
     project.cli("reindex", "hk")
 
-    assert reader.check(region) == [] and project.sql("SELECT id FROM changes WHERE doc IS NULL") == []
+    assert reader.check(region) == []
+    assert project.sql("SELECT id FROM changes WHERE doc IS NULL AND searchable") == []
     documents = region.documents()
     assert documents.keys() == expected.keys()
     assert all(documents[url].items() >= expected[url].items() for url in expected)

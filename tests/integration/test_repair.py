@@ -3,8 +3,6 @@
 from datetime import timedelta
 
 from crawler.demo.texts import write_ad
-from crawler.storage import repairs
-from crawler.storage.migrations import open_database
 from tests.support.employers import Employer, employer, no_vacancies
 from tests.support.operations import report, send_alerts, webhook
 from tests.support.website import Website
@@ -31,8 +29,7 @@ def test_a_redesign_alerts_at_once_with_an_offer_and_apply_brings_in_what_was_mi
     region.run_cycle(after=timedelta(minutes=5))
     assert len(region.searchable_urls()) == 6
     assert "`freshcrawl repair hk jobs`" in findings(project)["broken"]
-    with open_database(project.home.db_url) as db:
-        [offer] = repairs.proved(db, "hk")
+    [offer] = project.sql("SELECT in_use, diff FROM repairs")
     assert not offer.in_use
     assert "-  items: li.job" in offer.diff
     with webhook() as hook:

@@ -1,0 +1,3 @@
+country: HK
+timezone: Asia/Hong_Kong
+delay: 0
