@@ -40,7 +40,7 @@ def main():
         "scale": lambda rig: parts.at_scale(rig, ads, options.chart),
         "quiet": lambda rig: sites.quiet(rig, 500 if quick else 5000),
         "day": lambda rig: sites.bad_day(rig, 500 if quick else 5000, hours=5 if quick else 24),
-        "soak": lambda rig: soak.soak(rig, ads, *((500, 9, 10) if quick else (5000, 45, 40))),
+        "soak": lambda rig: soak.soak(rig, ads, *((500, 9, 10) if quick else (5000, 30, 30))),
     }
     names = [part for name in options.parts for part in (("quiet", "day") if name == "sites" else (name,))]
     if unknown := set(names) - plans.keys():
