@@ -120,7 +120,8 @@ def _ask(solr_url: str, query: Query, params: Mapping[str, Any], *, needs_rebuil
 
 
 def _company_facet(limit: int) -> dict[str, Any]:
-    name = {"name": {"type": "terms", "field": "company_name", "limit": 1}}
+    # By default Solr would clear a counter for each name in the index, for each company.
+    name = {"name": {"type": "terms", "field": "company_name", "limit": 1, "method": "dvhash"}}
     return {"companies": {"type": "terms", "field": "company_code", "limit": limit, "refine": True, "facet": name}}
 
 
