@@ -2,14 +2,11 @@
 
 import gzip
 import itertools
-import resource
-import struct
 import sys
 import time
 import zlib
 
 import brotli
-import psutil
 import pytest
 
 from crawler.classifier.tablefiles import load_tables
@@ -24,40 +21,19 @@ from crawler.extraction.limits import MAX_LINKS
 from crawler.fetching import fetcher
 from crawler.fetching.compression import zstd
 from crawler.fetching.robots import Rules
+from tests.support.caps import BOMB_MB, MB, capped, gzip_bomb
 from tests.support.extraction import detail, listing
-from tests.support.web import fetch_all, forked, redirect
+from tests.support.web import fetch_all, redirect
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
 
-MB = 2**20
-MORE_MEMORY = 256 * MB
-CPU_S = 10
-BOMB_MB = 512
 RUNAWAY, BAIT = "^(a|aa)+$", "a" * 60 + "!"
 TITLE = {"fields": {"title": "h1"}}
-
-
-def capped(work):
-    def run():
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_CPU, (CPU_S, CPU_S))
-        most = psutil.Process().memory_info().vms + MORE_MEMORY
-        resource.setrlimit(resource.RLIMIT_AS, (most, most))
-        return work()
-
-    with forked(run) as process:
-        return process.result()
 
 
 def test_the_cap_itself_bites():
     with pytest.raises(AssertionError, match="MemoryError"):
         capped(lambda: len(bytes(BOMB_MB * MB)))
-
-
-def gzip_bomb():
-    packer = zlib.compressobj(9, wbits=-15)
-    block = packer.compress(bytes(MB)) + packer.flush(zlib.Z_FULL_FLUSH)
-    return gzip.compress(b"")[:10] + block * BOMB_MB + packer.flush() + struct.pack("<II", 0, BOMB_MB * MB)
 
 
 def brotli_bomb():
