@@ -72,7 +72,7 @@ def test_a_broken_selector_is_mended_and_replayed(project, board, region, dashbo
     shown = click(page, "hk/jobs")
     assert "Check the selector .gone" in shown
     assert "company: .gone" in shown
-    assert "Next: Open the stored page" in shown
+    assert "Next: Read its diff" in shown
 
     region.add_site("jobs", with_field(board, company=".still-wrong"))
     assert "a replay is needed" in read(page, page.url)
