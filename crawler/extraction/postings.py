@@ -41,8 +41,7 @@ def find_postings(document: Document) -> tuple[list[Posting], list[Posting]]:
         if any(map(_has_reference, own)):
             scripts = (one.text() for one in document.tags("script") if "ld+json" in one.attrs.sget("type").lower())
             own = _with_references(own, [value for source in scripts for value in _values(source)])
-        is_whole = any(posting.get("title") and posting.get("description") for posting in own)
-        if not is_whole and any(name in document.text for name in ("itemtype", "itemType", "ITEMTYPE", "ItemType")):
+        if not any(posting.get("title") and posting.get("description") for posting in own):
             own += map(_microdata, document.html.css('[itemtype*="JobPosting" i]'))
     return own, listed
 
