@@ -87,7 +87,7 @@ def test_a_stored_home_migrates_reindexes_and_replays(stored, project, postgres_
     project.cli("reindex", "hk")
 
     assert reader.check(region) == []
-    assert project.sql("SELECT id FROM changes WHERE doc IS NULL AND searchable") == []
+    assert project.sql("SELECT id FROM changes WHERE doc IS NULL AND op <> 'closed'") == []
     documents = region.documents()
     assert documents.keys() == expected.keys()
     assert all(documents[url].items() >= expected[url].items() for url in expected)
