@@ -8,12 +8,12 @@ from contextlib import closing
 import psycopg2
 
 from benchmarks.speed import boards, employers, million
+from benchmarks.speed.sites import CYCLE_S, TARGET_S
 from crawler.config import clock
 from crawler.storage.solr.collections import Solr, SolrError
 
 ADS_PER_HOUR = 3000
 POLL_S = 5
-CYCLE_S, TARGET_S = 300, 3 * 3600
 PATIENCE_S = 20 * 60
 CROWDED = "au"
 

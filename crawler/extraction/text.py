@@ -36,7 +36,7 @@ def paragraphs(text: str) -> str:
 
 
 def mentions(text: str, hints: Iterable[str]) -> bool:
-    """Whether any of these lower-case strings is in the text. It is a hundred times quicker than a long pattern."""
+    """Whether any of these lower-case strings is in the text. It spares most texts a long pattern."""
     return any(map(text.lower().__contains__, hints))
 
 

@@ -145,7 +145,7 @@ class VisitedHosts(SharedHosts):
     def introduce(self, host: str, site: str) -> None:
         if host not in self._ids:
             self._db.run("hosts.add", names=[host])
-            self._ids |= self._db.pairs("hosts.ids", names=[host])
+            self._ids |= ids(self._db, [host])
 
     def standing(self, host: str, site: str) -> Standing:
         return "new"
