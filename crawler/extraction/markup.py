@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Mapping
-from functools import partial
+from functools import lru_cache, partial
 
 import nh3
 from ada_url import join_url
@@ -13,10 +13,11 @@ from crawler.extraction.text import line, looks_like_html, paragraphs, unescape
 
 ADDRESS_FIELDS = ("apply_url", "logo")
 
-_KEPT = {"p", "br", "ul", "ol", "li", "h1", "h2", "h3", "h4", "h5", "h6", "b", "strong", "i", "em", "u", "a"}
+_KEPT = frozenset("p br ul ol li h1 h2 h3 h4 h5 h6 b strong i em u a".split())  # noqa: SIM905
 _BLOCKS = """address article aside blockquote caption center dd details div dl dt fieldset figcaption figure footer form
     header hr legend main nav pre section summary table tr""".split()  # noqa: SIM905
 _CELLS = ("td", "th", "option", "button", "label")
+_KEPT_AT_FIRST = _KEPT.union(_BLOCKS, _CELLS)
 _UNSEEN = {"script", "style", "noscript", "template", "iframe", "noframes", "noembed", "title", "svg", "math"}
 _MANY_TAGS = 1500
 
@@ -38,6 +39,23 @@ def web_address(base: str, href: str) -> str | None:
     return url if url.startswith(("http://", "https://")) and len(url) <= MAX_FIELD else None
 
 
+@lru_cache(8)
+def _cleaner(tags: frozenset[str], base: str) -> nh3.Cleaner:
+    return nh3.Cleaner(
+        tags=set(tags),
+        clean_content_tags=_UNSEEN,
+        attributes={"a": {"href"}, "*": set()},
+        url_schemes={"http", "https", "mailto", "tel"},
+        url_relative=partial(web_address, base),
+        link_rel="nofollow noopener noreferrer",
+    )
+
+
+def _clean(markup: str, base: str, tags: frozenset[str]) -> str:
+    """Making a cleaner costs as much as using it, so markup with no link shares one."""
+    return _cleaner(tags, base if "href" in markup.lower() else "").clean(markup)
+
+
 def safe_html(markup: str, base: str) -> str:
     """Only paragraphs, lists, headings, emphasis and links. Empty if no text is left, or if it is past the limits."""
     markup = markup.encode("utf-8", "ignore").decode()
@@ -46,22 +64,18 @@ def safe_html(markup: str, base: str) -> str:
             parse_html(markup)
         except Unreadable:
             return ""
-    clean = partial(
-        nh3.clean,
-        clean_content_tags=_UNSEEN,
-        attributes={"a": {"href"}, "*": set()},
-        url_schemes={"http", "https", "mailto", "tel"},
-        url_relative=partial(web_address, base),
-        link_rel="nofollow noopener noreferrer",
-    )
     # Dropping a <div> would join its words to the next one's, so a first pass keeps blocks, to make them paragraphs.
-    tidy = clean(markup, tags={*_KEPT, *_BLOCKS, *_CELLS})
+    tidy = _clean(markup, base, _KEPT_AT_FIRST)
     folded = line(_PREFORMATTED.sub(lambda block: block[0].replace("\n", "<br>"), tidy) if "<pre>" in tidy else tidy)
     folded = _without_wrappers(folded)
     plain = _BLOCK.sub("<p>", _CELL.sub(" ", folded))
     is_done = plain == folded and (folded == tidy or "<a " not in folded)  # folding may change an address
-    safe = _EMPTY.sub("", plain if is_done else clean(plain, tags=_KEPT)).strip()
-    return safe if len(safe) <= 2 * MAX_DESCRIPTION and re.search(r"(?:^|>)\s*+[^<\s]", safe) else ""
+    safe = _EMPTY.sub("", plain if is_done else _clean(plain, base, _KEPT)).strip()
+    return safe if len(safe) <= 2 * MAX_DESCRIPTION and _has_text(safe) else ""
+
+
+def _has_text(markup: str) -> bool:
+    return bool(re.search(r"(?:^|>)\s*+[^<\s]", markup))
 
 
 def _without_wrappers(tidy: str) -> str:
@@ -89,9 +103,12 @@ def text_as_html(text: str) -> str:
 
 def beyond_text(markup: str, text: str) -> dict[str, str]:
     """`description_html`, unless it is only the text's paragraphs. `made_safe` adds those, so they are not stored."""
-    return (
-        {"description_html": markup} if markup and markup.replace("</p> <p>", "</p><p>") != text_as_html(text) else {}
-    )
+    is_plain = markup.count("<") == 2 * markup.count("<p>") and markup.replace("> <", "><") == text_as_html(text)
+    return {"description_html": markup} if markup and not is_plain else {}
+
+
+def _is_safe(markup: str, base: str) -> bool:
+    return markup.count("<") <= _MANY_TAGS and _has_text(markup) and _clean(markup, base, _KEPT) == markup
 
 
 def made_safe(fields: Mapping[str, str], url: str) -> dict[str, str]:
@@ -102,7 +119,7 @@ def made_safe(fields: Mapping[str, str], url: str) -> dict[str, str]:
             if name in ADDRESS_FIELDS:  # an extra field may have held a link's text, or a picture's alt
                 value = web_address(url, safe[name]) if _ADDRESS_LIKE.match(safe[name]) else None
             else:
-                value = safe_html(safe[name], url)
+                value = safe[name] if _is_safe(safe[name], url) else safe_html(safe[name], url)
             if value:
                 safe[name] = value
             else:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crawler.extraction.document import Document
-from crawler.extraction.text import line, mentions
+from crawler.extraction.text import beyond_ascii, line, mentions
 
 _JOB = r"(?:job|position|vacancy|post(?:ing)?|listing|role|opening|opportunity|requisition|ad|advert(?:isement)?|offer)"
 _OVER = r"(?:expired|closed|filled|removed|withdrawn|cancell?ed|archived|deleted|unpublished|deactivated|taken\ down)"
@@ -139,7 +139,7 @@ def page_text(document: Document) -> str:
 
 
 def _may_say_closed(text: str) -> bool:
-    return mentions(text, _HINTS) or (not text.isascii() and bool(_HAN_HINTS.search(text)))
+    return mentions(text, _HINTS) or (not text.isascii() and bool(_HAN_HINTS.search(beyond_ascii(text))))
 
 
 def closing_words(text: str) -> list[str]:

@@ -16,6 +16,7 @@ _GAPS = dict.fromkeys(("td", "th", "option", "button", "label"), " ") | dict.fro
     h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p pre section summary table title tr ul""".split(),  # noqa: SIM905
     "\n",
 )
+_ASCII = bytes(range(128))
 _MARKUP = re.compile(r"</(?:p|div|li|ul|ol|span|b|i|a|em|strong|font|h\d|td)>|<(?:br ?/?|p|li)>", re.I)
 _ESCAPED_MARKUP = re.compile(r"&lt;(?:/[a-z]\w*|br ?/?|p)&gt;", re.I)
 _TAG = re.compile(r"<[a-zA-Z/!]")
@@ -24,8 +25,8 @@ _ENTITY = re.compile(r"&#?\w{1,32};")
 
 def line(text: str) -> str:
     """The text on one line, with its white space folded."""
-    if text.isprintable() and "  " not in text:
-        return text.strip()
+    if (text := text.replace("\n", " ")).isprintable():
+        return " ".join(text.split()) if "  " in text else text.strip()
     text = " ".join(text.split())
     return text if text.isprintable() else " ".join(_UNWANTED.sub("", text).split())
 
@@ -38,6 +39,11 @@ def paragraphs(text: str) -> str:
 def mentions(text: str, hints: Iterable[str]) -> bool:
     """Whether any of these lower-case strings is in the text. It spares most texts a long pattern."""
     return any(map(text.lower().__contains__, hints))
+
+
+def beyond_ascii(text: str) -> str:
+    """Only its other characters, among which a pattern for Chinese words is quick."""
+    return text.encode(errors="ignore").translate(None, _ASCII).decode()
 
 
 def element_text(node: LexborNode, without: Container[int] = ()) -> str:

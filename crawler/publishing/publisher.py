@@ -102,7 +102,7 @@ class Publisher:
             versions = [Version.of(public(doc)) for doc in docs]
             rejected = self._add(collection, docs, settings)
             taken = [version for version in versions if str(version.ad_id) not in rejected]
-            feed.stage(context.db, taken)
+            feed.stage(context.db, context.code, taken)
             sent.digests |= {version.ad_id: version.digest for version in taken}
             for row in rows:
                 sent.ids.append(row.id)

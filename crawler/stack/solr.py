@@ -70,7 +70,8 @@ class Solr:
         command = [
             str(prefix / "lib" / "jvm" / "bin" / "java"),
             f"-Xmx{self.heap}",
-            "-XX:+UseG1GC",
+            # The parallel collector takes a tenth less CPU, but its pauses grow with the heap.
+            "-XX:+UseParallelGC" if self.heap == DEFAULT_HEAP else "-XX:+UseG1GC",
             "-XX:+PerfDisableSharedMem",
             "-XX:+ExitOnOutOfMemoryError",
             "-XX:CompileCommand=exclude,com.github.benmanes.caffeine.cache.BoundedLocalCache::put",  # SOLR-16463

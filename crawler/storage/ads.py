@@ -1,6 +1,6 @@
 """An ad's row, its text, and the queues that it passes through."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -182,9 +182,12 @@ def contents(db: Database, ids: Iterable[int]) -> dict[int, Content]:
     return {content.ad_id: content for content in db.rows(Content, "ads.contents", ids=as_ids(ids))}
 
 
-def save_contents(tx: Database, rows: Iterable[Content]) -> None:
+def save_contents(tx: Database, rows: Collection[Content]) -> None:
     """Leaves `classified` as it is."""
-    tx.write("ads.save_contents", rows)
+    if rows:
+        old = tx.pairs("ads.take_classified", ids=as_ids(row.ad_id for row in rows))
+        cells = ((row.ad_id, row.fields, row.description, row.read_at.isoformat(), old.get(row.ad_id, {})) for row in rows)
+        tx.copy_rows("ads.copy_contents", cells)
 
 
 def save_classified(tx: Database, rows: Sequence[Classified]) -> None:

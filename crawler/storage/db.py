@@ -3,6 +3,7 @@
 Only this package names a query: sql/queries/TOPIC.sql is behind the typed functions of TOPIC.py.
 """
 
+import io
 import os
 import re
 import socket
@@ -56,6 +57,14 @@ def as_json(value: object) -> str:
 def as_ids(ids: Iterable[int]) -> str:
     """An array literal, for a parameter that the query casts to bigint[]."""
     return "{" + ",".join(map(str, ids)) + "}"
+
+
+def _cell(value: object) -> bytes:
+    """In the text format of COPY. What is not a string goes as JSON, which suits numbers too."""
+    if value is None:
+        return rb"\N"
+    text = value.encode() if isinstance(value, str) else orjson.dumps(value)
+    return text.replace(b"\\", rb"\\").replace(b"\n", rb"\n").replace(b"\r", rb"\r").replace(b"\t", rb"\t")
 
 
 @cache
@@ -174,6 +183,10 @@ class Database:
     def copy(self, query: str, data: IO[bytes]) -> None:
         with self._translating():
             self._cursor.copy_expert(named_query(query), data, size=2**18)
+
+    def copy_rows(self, query: str, rows: Iterable[Iterable[object]]) -> None:
+        """For rows with long texts, at a third of the cost of `write`."""
+        self.copy(query, io.BytesIO(b"".join([b"\t".join(map(_cell, row)) + b"\n" for row in rows])))
 
     @contextmanager
     def transaction(self, *, keep: bool = True) -> Iterator["Database"]:

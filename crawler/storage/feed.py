@@ -1,6 +1,6 @@
 """The change feed: each change to what Solr holds, with its document."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -60,9 +60,12 @@ def digests(db: Database, ids: Iterable[int]) -> dict[int, int | None]:
     return db.pairs("feed.digests", ids=as_ids(ids))
 
 
-def stage(db: Database, versions: Iterable[Version]) -> None:
+def stage(db: Database, region: str, versions: Sequence[Version]) -> None:
     """No reader sees them until `append`. The caller holds the region's index lock from here to there."""
-    db.write("feed.stage", versions)
+    with db.writing(region) as tx:
+        staged = tx.pairs("feed.staged", ids=as_ids(one.ad_id for one in versions))
+        new = (one for one in versions if one.digest not in staged.get(one.ad_id, ()))
+        tx.copy_rows("feed.stage", ((one.ad_id, one.digest, one.doc) for one in new))
 
 
 def complete(tx: Database, versions: Iterable[Version]) -> None:

@@ -26,11 +26,11 @@ SELECT key, ad_id FROM ad_keys WHERE key = ANY(%(keys)s::bigint[]);
 INSERT INTO ad_keys SELECT * FROM json_populate_recordset(NULL::ad_keys, %(rows)s)
 ON CONFLICT (key) DO UPDATE SET ad_id = excluded.ad_id;
 
--- save_contents --
-INSERT INTO contents (ad_id, fields, description, read_at)
-SELECT * FROM json_to_recordset(%(rows)s) AS r(ad_id bigint, fields jsonb, description text, read_at timestamptz)
-ON CONFLICT (ad_id) DO UPDATE
-SET fields = excluded.fields, description = excluded.description, read_at = excluded.read_at;
+-- take_classified --
+DELETE FROM contents WHERE ad_id = ANY(%(ids)s::bigint[]) RETURNING ad_id, classified;
+
+-- copy_contents --
+COPY contents (ad_id, fields, description, read_at, classified) FROM STDIN;
 
 -- contents --
 SELECT ad_id, fields, description, read_at, classified FROM contents WHERE ad_id = ANY(%(ids)s::bigint[]);

@@ -1,11 +1,13 @@
 -- load --
+-- With ad_keys in the join, a planner that has no statistics yet would read that table whole for each ad.
 SELECT a.id, a.url, a.link, a.board_id, a.site_id, (SELECT name FROM sites WHERE id = a.site_id) AS site,
        a.first_seen, a.fetched_at,
        a.revision, a.sent_revision, a.state = 'live' AND a.copy_of IS NULL AND c.fields IS NOT NULL AS wanted,
        c.fields, c.description, c.classified,
        ARRAY(SELECT DISTINCT unnest(l.anchors)
-             FROM ad_keys k, LATERAL (SELECT anchors FROM links WHERE target = k.key OFFSET 0) l
-             WHERE k.ad_id = a.id ORDER BY 1 LIMIT 200) AS anchors,
+             FROM unnest(ARRAY(SELECT key FROM ad_keys WHERE ad_id = a.id)) AS k(key),
+                  LATERAL (SELECT anchors FROM links WHERE target = k.key OFFSET 0) l
+             ORDER BY 1 LIMIT 200) AS anchors,
        ARRAY(SELECT ARRAY[url, link, board_id] FROM ads d WHERE d.copy_of = a.id AND d.state = 'live'
              ORDER BY url LIMIT 1000) AS copies
 FROM ads a LEFT JOIN LATERAL (SELECT * FROM contents WHERE ad_id = a.id OFFSET 0) c ON true

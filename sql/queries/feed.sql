@@ -1,8 +1,11 @@
 -- digests --
 SELECT ad_id, digest FROM feed WHERE ad_id = ANY(%(ids)s::bigint[]) AND next_seq IS NULL AND op <> 'closed';
 
+-- staged --
+SELECT ad_id, array_agg(digest) FROM feed_documents WHERE ad_id = ANY(%(ids)s::bigint[]) GROUP BY 1;
+
 -- stage --
-INSERT INTO feed_documents SELECT * FROM json_populate_recordset(NULL::feed_documents, %(rows)s) ON CONFLICT DO NOTHING;
+COPY feed_documents (ad_id, digest, doc) FROM STDIN;
 
 -- complete --
 WITH given AS (SELECT * FROM json_populate_recordset(NULL::feed_documents, %(rows)s)),

@@ -74,7 +74,7 @@ def test_a_kill_after_the_commit_loses_no_line(project, board, region, monkeypat
 
 def test_a_region_that_commits_second_is_never_seen_first(project):
     def publish(db, region, ad_id):
-        feed.stage(db, [version := feed.Version.of({"id": str(ad_id)})])
+        feed.stage(db, region, [version := feed.Version.of({"id": str(ad_id)})])
         feed.append(db, region, {ad_id: version.digest}, clock.now())
 
     def second():
