@@ -9,7 +9,7 @@ import nh3
 from ada_url import join_url
 
 from crawler.extraction.limits import MAX_DESCRIPTION, MAX_FIELD, Unreadable, parse_html
-from crawler.extraction.text import line, looks_like_html, paragraphs, unescape
+from crawler.extraction.text import TAG, line, looks_like_html, paragraphs, unescape
 
 ADDRESS_FIELDS = ("apply_url", "logo")
 
@@ -27,7 +27,6 @@ _PREFORMATTED = re.compile(r"<pre>.*?</pre>", re.S)
 _WRAPPERS = re.compile(r"(?:<div> ?)+(?=<(?:p|ul|ol|h[1-6])>)")
 _EMPTY = re.compile(r"<p>(?: |&nbsp;|</?(?:br|b|strong|i|em|u)>)*+</p> ?")
 _ADDRESS_LIKE = re.compile(r"https?://|/|\S*[/.?]\S{2,}$", re.I)
-_TAG = re.compile(r"<[a-zA-Z/!]")
 
 
 def web_address(base: str, href: str) -> str | None:
@@ -89,7 +88,7 @@ def _without_wrappers(tidy: str) -> str:
 
 def as_markup(text: str, *, is_html: bool = False) -> str:
     """A string that may be HTML, HTML that was escaped once more, or plain text. The result is not yet safe."""
-    if _TAG.search(text) and (is_html or looks_like_html(text)):
+    if TAG.search(text) and (is_html or looks_like_html(text)):
         return text
     if looks_like_html(text):
         return unescape(text)

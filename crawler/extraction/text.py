@@ -19,7 +19,7 @@ _GAPS = dict.fromkeys(("td", "th", "option", "button", "label"), " ") | dict.fro
 _ASCII = bytes(range(128))
 _MARKUP = re.compile(r"</(?:p|div|li|ul|ol|span|b|i|a|em|strong|font|h\d|td)>|<(?:br ?/?|p|li)>", re.I)
 _ESCAPED_MARKUP = re.compile(r"&lt;(?:/[a-z]\w*|br ?/?|p)&gt;", re.I)
-_TAG = re.compile(r"<[a-zA-Z/!]")
+TAG = re.compile(r"<[a-zA-Z/!]")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 
 
@@ -90,7 +90,7 @@ def unescape(text: str) -> str:
 
 def flatten(markup: str) -> str:
     """The text of a piece of HTML, also of one that was escaped once more. It is not yet folded."""
-    if not _TAG.search(markup):
+    if not TAG.search(markup):
         escaped = _ESCAPED_MARKUP.search(markup)
         markup = unescape(markup)
         if not escaped:

@@ -23,6 +23,7 @@ from crawler.extraction.records import Page
 from crawler.fetching import robots
 from crawler.fetching.gate import Gate, Hosts, Load
 from crawler.fetching.results import (
+    CONDITIONS,
     GRACE_S,
     REDIRECTS,
     USUAL,
@@ -52,7 +53,6 @@ MAX_THREADS = 500
 """A Web-Harvest run holds one while it waits for its host, so there must be enough for all hosts."""
 RETRY_WAITS_S = (0.5, 1.0)
 RETRIED = frozenset({408, 429, 500, 502, 503, 504, 522, 524})
-_VALIDATORS = ("if-none-match", "if-modified-since")
 _CREDENTIALS = ("authorization", "cookie")
 _ROBOTS = Manner(max_size=robots.MAX_BYTES, cut=True)
 
@@ -76,7 +76,7 @@ def retry_after_s(page: Page) -> float | None:
 
 def _redirected(request: Request, status: int, url: str) -> Request:
     same_host = host_of(url).removeprefix("www.") == host_of(request.url).removeprefix("www.")
-    dropped = _VALIDATORS if same_host else _VALIDATORS + _CREDENTIALS
+    dropped = CONDITIONS if same_host else CONDITIONS + _CREDENTIALS
     headers = tuple(pair for pair in request.headers if pair[0].lower() not in dropped)
     if status in (307, 308):
         return replace(request, url=url, headers=headers)

@@ -19,10 +19,17 @@ GRACE_S = 10.0
 """What a request in flight still gets after the deadline."""
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+GONE = (404, 410)
+BLOCKED = (401, 403, 429)
+CONDITIONS = ("if-none-match", "if-modified-since")
+
+
+def is_outage(status: int) -> bool:
+    return status >= 500 or status in (408, 429)
 
 
 def is_trouble(status: int) -> bool:
-    return status >= 500 or status in (403, 408, 429)
+    return is_outage(status) or status == 403
 
 
 def redirect_target(page: Page) -> str | None:

@@ -20,7 +20,7 @@ from crawler.extraction.records import Page
 from crawler.fetching.addresses import is_public
 from crawler.fetching.gate import LONGEST_PAUSE_S, Hosts
 from crawler.fetching.proxies import as_address
-from crawler.fetching.results import FetchFailed
+from crawler.fetching.results import FetchFailed, is_outage
 
 FRESH_FOR = timedelta(hours=1)
 MAX_BYTES = 512 * 1024
@@ -145,7 +145,7 @@ class Robots:
             return last
         try:
             page = await download(f"{origin}/robots.txt")
-            if page.status >= 500 or page.status in (408, 429):
+            if is_outage(page.status):
                 raise FetchFailed("network", f"HTTP {page.status}")
         except FetchFailed:
             if last:

@@ -23,7 +23,7 @@ from crawler.extraction.records import Page
 from crawler.extraction.rules import describe, read_token
 from crawler.extraction.selectors import Scope
 from crawler.fetching.gate import Hosts
-from crawler.fetching.results import USUAL, Fetched, FetchFailed, Manner
+from crawler.fetching.results import USUAL, Fetched, FetchFailed, Manner, is_outage
 from crawler.storage.keys import digest
 from crawler.storage.logins import FailedLogin
 
@@ -131,7 +131,7 @@ class Session:
         site, request = self._site, step.request
         fetched = await self._send(site, request, deadline, _ONCE if request.body else USUAL)
         page, said = fetched.page, f"{request.method} {request.url[:200]}"
-        if page.status >= 500 or page.status in (408, 429):
+        if is_outage(page.status):
             raise FetchFailed("network", site.secrets.hide(f"{said} answers HTTP {page.status}"))
         if page.status >= 400:
             raise _Refused(f"{said} answers HTTP {page.status}")

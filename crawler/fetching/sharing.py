@@ -14,7 +14,7 @@ from crawler.config.request import Request
 from crawler.config.secrets import Secrets
 from crawler.config.site import Site
 from crawler.extraction.records import Page
-from crawler.fetching.results import Fetched, Manner
+from crawler.fetching.results import CONDITIONS, GONE, Fetched, Manner
 from crawler.storage import shared_pages
 from crawler.storage.db import Database
 from crawler.storage.keys import digest, request_key
@@ -22,8 +22,6 @@ from crawler.storage.shared_pages import Reply
 
 KEPT_FOR = timedelta(hours=1)
 """And so the oldest page that a new ad is read from."""
-_CONDITIONS = ("if-none-match", "if-modified-since")
-_GONE = (404, 410)
 
 
 def longest_age(region: Region) -> timedelta:
@@ -49,7 +47,7 @@ class SharedPages:
     async def get(
         self, site: Site, request: Request, manner: Manner, fetch: Callable[[Manner], Awaitable[Fetched]]
     ) -> Fetched:
-        asked = tuple(pair for pair in request.headers if pair[0].lower() in _CONDITIONS)
+        asked = tuple(pair for pair in request.headers if pair[0].lower() in CONDITIONS)
         plain = replace(request, headers=tuple(pair for pair in request.headers if pair not in asked))
         key, conditions = request_key(site, plain) ^ digest(site.name.encode()), repr(asked)
         age = KEPT_FOR if manner.purpose == "new" else longest_age(self._region)
@@ -64,7 +62,7 @@ class SharedPages:
         except _Answered as answered:
             return answered.fetched
         status, is_list, now = fetched.page.status, manner.purpose == "list", clock.now()
-        if status < 400 or status in _GONE:
+        if status < 400 or status in GONE:
             reply = _hidden(fetched, site.secrets)
             if is_list and status != 304:
                 # Ads have moved down the list. After this page, the old later ones would miss some of them.

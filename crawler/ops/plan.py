@@ -17,7 +17,7 @@ from crawler.ops.health.closing import closing_troubles
 from crawler.ops.health.definitions import Definitions
 from crawler.ops.phrases import span
 from crawler.scans.pace import longest_wait
-from crawler.scans.rules import KNOWN_PAGES
+from crawler.sources.source import KNOWN_PAGES
 from crawler.storage import freshness, plan
 from crawler.storage.db import Database
 from crawler.storage.freshness import Closing

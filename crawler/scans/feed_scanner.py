@@ -11,21 +11,18 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from time import monotonic
-from typing import TYPE_CHECKING
 
 from crawler.config import clock
 from crawler.config.request import Request
 from crawler.config.site import Site
-from crawler.cycle.context import StepContext
-from crawler.cycle.counts import Counts
-from crawler.cycle.recorder import Recorder
 from crawler.extraction.limits import Unreadable, cause
 from crawler.extraction.partner_feeds import NO_LINKS, cut_short
 from crawler.extraction.records import Cursor, Page
 from crawler.fetching.feed_files import FeedFile, get_feed
 from crawler.fetching.results import FetchFailed, Postponed
-from crawler.lifecycle.on_list import FoundAd, ScanResult
+from crawler.lifecycle.on_list import FoundAd
 from crawler.scans.feed_diff import Changed, FeedDiff
+from crawler.scans.list_scanner import ListScanner, Scanning
 from crawler.scans.memory import TRUSTED_FOR
 from crawler.scans.rules import MAX_FAILURES
 from crawler.scans.windows import Window
@@ -36,11 +33,8 @@ from crawler.sources.source import Trouble
 from crawler.storage import partner_feeds, segments
 from crawler.storage.db import Database, DatabaseUnavailable
 from crawler.storage.downloads import Priority
-from crawler.storage.lists import ListRow, ListState, Scan
+from crawler.storage.lists import ListRow, Scan
 from crawler.storage.warc import Capture
-
-if TYPE_CHECKING:
-    from crawler.fetching.fetcher import Fetcher
 
 _CHARACTERS_PER_WEIGHT = 2000
 _KEPT_OF_A_BAD_FEED = 2**16
@@ -68,30 +62,11 @@ class _Version:
     """Of the last version that was whole, if that ended with a line break."""
 
 
-class FeedScanner:
-    def __init__(
-        self,
-        context: StepContext,
-        fetcher: "Fetcher",
-        recorder: Recorder[ScanResult],
-        counts: Counts,
-        site: Site,
-        start: Request,
-        row: ListRow,
-        budget_ends: float,
-    ) -> None:
-        """A download may take until `budget_ends`, though its host's turn is shorter: half of one is no use."""
-        self.site = site
-        self.has_turned = False
-        self._context = context
-        self._fetcher = fetcher
-        self._recorder = recorder
-        self._counts = counts
+class FeedScanner(ListScanner):
+    def __init__(self, step: Scanning, site: Site, start: Request, row: ListRow) -> None:
+        super().__init__(step, site, start, row)
         self._start = start
-        self._row = row
-        self._state = ListState.load(row, start, site.secrets)
         self._state.short, self._state.changed_no = False, 0  # in case it was read as another kind before
-        self._budget_ends = budget_ends
         self._last = _Version(**self._state.feed or {})
         self._diff: FeedDiff | None = None
 
@@ -110,13 +85,10 @@ class FeedScanner:
             state.sweep, state.gaps = Scan(Cursor(self._start), now, state.scanned_at), []
             state.sweep_no, state.sweep_end = row.site_sweep_no, None
         try:
-            await self._guarded(partial(self._open, now, max(deadline, self._budget_ends)))
+            # Half a download is no use, so it may go past its host's turn.
+            await self._guarded(partial(self._open, now, max(deadline, self._step.budget_ends)))
         except Postponed as postponed:
-            if postponed.reason:
-                self._counts.report(self.site.name, "paused", f"not scanned: {postponed.reason}")
-                if not state.problem:
-                    state.problem_kind, state.problem = "paused", postponed.reason
-                    await self._record()
+            await self._note_pause(postponed)
         else:
             self.has_turned = True
 
@@ -127,10 +99,6 @@ class FeedScanner:
     async def sweep(self, deadline: float) -> None:
         while self._diff and monotonic() < deadline:
             await self._guarded(self._read_on)
-
-    def keep_backfills(self, windows: list[Window]) -> None:
-        wanted = {str(window.id) for window in windows}
-        self._state.backfills = {key: None for key in self._state.backfills if key in wanted}
 
     async def backfill(self, window: Window, deadline: float) -> None:
         """A pass has loaded all that the feed holds, so there is no further back to go."""
@@ -156,7 +124,7 @@ class FeedScanner:
         will_do = will_do and bool(not state.sweep or last.listed_in or last.problem)
         conditions = tuple((name, value) for name, value in last.conditions) if will_do else ()
         try:
-            feed = await get_feed(self._fetcher, self.site, self._start, deadline, conditions)
+            feed = await get_feed(self._step.fetcher, self.site, self._start, deadline, conditions)
         except FetchFailed:
             state.tried_at = now
             raise
@@ -175,7 +143,7 @@ class FeedScanner:
                 last.conditions = list(map(list, feed.conditions))
                 return await self._finish_unchanged(now)
             opened.pop_all()
-        self._counts.add(self.site.name, "list_pages")
+        self._count("list_pages")
         self._begin(rows, now)
         await self._read_on()
 
@@ -190,7 +158,7 @@ class FeedScanner:
             self._last = _Version(rows.version, reader_digest(self.site), [], None, sweep_no, mixed)
             self._last.whole_rows = last.whole_rows
         self._last.conditions = list(map(list, rows.feed.conditions))
-        self._diff = FeedDiff(self._context.db, source_of(self.site, self._context.code), self._row.id, rows)
+        self._diff = FeedDiff(self._step.context.db, source_of(self.site, self._step.context.code), self._row.id, rows)
 
     @property
     def _pass(self) -> Scan:
@@ -210,8 +178,8 @@ class FeedScanner:
             last.linkless += len(batch.linkless)
             last.first_linkless = last.first_linkless or next(iter(batch.linkless), None)
             last.problem = last.problem or next(iter(batch.damaged), None)
-            self._counts.add(self.site.name, "rows_unchanged", len(found.unchanged))
-            self._counts.add(self.site.name, "unreadable", len(batch.damaged))
+            self._count("rows_unchanged", len(found.unchanged))
+            self._count("unreadable", len(batch.damaged))
             stamps = partial(partner_feeds.show_again, self._row.id, self._row.site_sweep_no, found.unchanged)
             await self._record(also=stamps if self._state.sweep else None, weight=1 + len(found.unchanged) // 20)
         if scan.pages >= end:
@@ -226,15 +194,15 @@ class FeedScanner:
         """All that shows a table to be cut within a last cell."""
         if rows.ends_line or not rows.reader.format.may_end_anywhere or len(rows.hashes) >= self._last.whole_rows:
             return None
-        if partner_feeds.unchanged(self._context.db, self._row.id, rows.hashes[-1:], closed_too=True):
+        if partner_feeds.unchanged(self._step.context.db, self._row.id, rows.hashes[-1:], closed_too=True):
             return None
         return "it has lost rows, and no longer ends with a line break"
 
     async def _finish_unchanged(self, now: datetime) -> None:
         state, earlier = self._state, self._last.listed_in
         state.head_at = now
-        self._counts.add(self.site.name, "list_pages")
-        self._counts.add(self.site.name, "pages_unchanged")
+        self._count("list_pages")
+        self._count("pages_unchanged")
         if state.sweep and earlier:
             await self._record(also=partial(partner_feeds.repeat_sweep, self._row.id, self._row.site_sweep_no, earlier))
         await self._finish(now)
@@ -243,7 +211,7 @@ class FeedScanner:
         state, last = self._state, self._last
         if last.linkless and not last.problem:
             rows = f"rows with no link are left out: {last.linkless:,}, from {last.first_linkless} on"
-            self._counts.report(self.site.name, "rows", self._about(rows))
+            self._report("rows", self._about(self._start.url, rows))
         if last.problem:
             return await self._fail(Trouble("broken", f"{last.problem}. No ad closes until it is whole"))
         self._close()
@@ -257,9 +225,7 @@ class FeedScanner:
     async def _fail(self, trouble: Trouble, evidence: Page | None = None) -> None:
         state = self._state
         self._close()
-        state.problem_kind, state.problem = trouble.kind, self._about(trouble.message)
-        self._counts.add(self.site.name, "lists_failed")
-        self._counts.report(self.site.name, trouble.kind, state.problem)
+        self._note_trouble(self._start.url, trouble.kind, trouble.message)
         if self._last.read_at:  # no pass is under way
             state.gaps = []
             state.sweep = state.sweep and replace(state.sweep, pages=0)
@@ -268,9 +234,6 @@ class FeedScanner:
             if state.sweep.failures >= MAX_FAILURES:
                 state.sweep, state.sweep_end, state.sweep_cut = None, "failed", None
         await self._record(evidence=evidence)
-
-    def _about(self, message: str) -> str:
-        return f"{self.site.secrets.hide(self._start.url)}: {message}".replace("\0", "")
 
     def _close(self) -> None:
         if self._diff:
@@ -284,29 +247,16 @@ class FeedScanner:
         evidence: Page | None = None,
         weight: int = 1,
     ) -> None:
-        site, row, state, now = self.site, self._row, self._state, clock.now()
+        site, state, now = self.site, self._state, clock.now()
         priority = Priority.NEW if state.scanned_at else Priority.BACKLOG
         found = [FoundAd(ad, priority, state.scanned_at, row_hash=value) for ad, value in (changed or Changed()).ads]
-        page = self._recorder.keep(site, [changed.capture] if changed and changed.capture else [])
+        page = self._step.recorder.keep(site, [changed.capture] if changed and changed.capture else [])
         kept: dict[segments.Role, tuple[segments.Pointer, ...]] = {"scan": page} if page else {}
         if evidence:
-            kept["trouble"] = self._recorder.keep(site, [Capture(evidence, now, site.name, {"kind": "list"})])
+            kept["trouble"] = self._step.recorder.keep(site, [Capture(evidence, now, site.name, {"kind": "list"})])
         state.feed = asdict(self._last)
-        dump = state.dump(site.secrets)
-        result = ScanResult(
-            site,
-            row.site_id,
-            row.id,
-            row.site_sweep_no,
-            now,
-            found,
-            page,
-            kept,
-            dump,
-            also=also,
-            is_excerpt=bool(changed and changed.is_excerpt),
-        )
-        await self._recorder.add(result, weight)
+        result = replace(self._result(found, page, kept), also=also, is_excerpt=bool(changed and changed.is_excerpt))
+        await self._step.recorder.add(result, weight)
 
 
 def _beginning(feed: FeedFile) -> Page:

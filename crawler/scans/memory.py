@@ -8,8 +8,7 @@ from crawler.config import clock
 from crawler.config.request import Request
 from crawler.config.site import Site
 from crawler.cycle.context import StepContext
-from crawler.scans.rules import KNOWN_PAGES
-from crawler.sources.source import ScannedPage, Source
+from crawler.sources.source import KNOWN_PAGES, ScannedPage, Source
 from crawler.sources.versions import Version, reading_rules
 from crawler.storage import list_pages
 from crawler.storage.db import Database

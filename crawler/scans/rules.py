@@ -7,14 +7,12 @@ from crawler.config import clock
 from crawler.extraction.records import Cursor
 from crawler.lifecycle.on_list import FoundAd
 from crawler.scans.windows import Window
-from crawler.sources.source import ScannedPage
+from crawler.sources.source import KNOWN_PAGES, ScannedPage
 from crawler.storage.downloads import Priority
 from crawler.storage.lists import ListState, Scan, SweepEnd
 
 MAX_FAILURES = 3
 """Of one page in a row."""
-KNOWN_PAGES = 2
-"""A quick scan stops after this many pages with nothing new. One would not do: it may hold only pinned ads."""
 FIRST_SCAN_PAGES = 2
 LONG_LIST_PAGES = 10
 FRONTIER_ADS = 5

@@ -8,18 +8,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from crawler.config import clock
 from crawler.config.request import Request
 from crawler.config.site import Site
-from crawler.cycle.context import StepContext
-from crawler.cycle.counts import Counts
-from crawler.cycle.recorder import Recorder
 from crawler.extraction.records import Cursor
 from crawler.fetching.results import Postponed
-from crawler.lifecycle.on_list import FoundAd, ScanResult
+from crawler.lifecycle.on_list import FoundAd
 from crawler.scans import rules
+from crawler.scans.list_scanner import ListScanner, Scanning
 from crawler.scans.memory import PageMemory
 from crawler.scans.windows import Window
 from crawler.sources.kinds import source_of
@@ -29,11 +26,8 @@ from crawler.storage import lists, segments
 from crawler.storage.blobs import Damaged
 from crawler.storage.db import DatabaseUnavailable
 from crawler.storage.list_pages import PageSeen
-from crawler.storage.lists import ListRow, ListState, Scan
+from crawler.storage.lists import ListRow, Scan
 from crawler.storage.warc import Capture
-
-if TYPE_CHECKING:
-    from crawler.fetching.fetcher import Fetcher
 
 MAX_BACKFILL_PAGES = 100_000
 """A backfill goes past `depth`, so this is what ends endless paging."""
@@ -43,30 +37,12 @@ Judge = Callable[[Scan, ScannedPage], tuple[list[FoundAd], bool]]
 """Takes a scan and the page that it has just read. Returns the ads found, and whether to read on."""
 
 
-class Scanner:
-    def __init__(
-        self,
-        context: StepContext,
-        fetcher: "Fetcher",
-        recorder: Recorder[ScanResult],
-        counts: Counts,
-        site: Site,
-        start: Request,
-        row: ListRow,
-        memory: PageMemory,
-    ) -> None:
-        self.site = site
-        self.has_turned = False
-        """Whether its first page was asked for in this step."""
+class Scanner(ListScanner):
+    def __init__(self, step: Scanning, site: Site, start: Request, row: ListRow, memory: PageMemory) -> None:
+        super().__init__(step, site, start, row)
         self._start = Cursor(start)
-        self._context = context
-        self._fetcher = fetcher
-        self._recorder = recorder
-        self._counts = counts
-        self._row = row
         self._memory = memory
-        self._state = ListState.load(row, start, site.secrets)
-        self._source = source_of(site, context.code, self._load_checkpoint)
+        self._source = source_of(site, step.context.code, self._load_checkpoint)
         self._head = Scan(self._start, clock.now())
         self._page_one: int | None = None
         self._scanned: set[int] = set()
@@ -94,11 +70,8 @@ class Scanner:
             await self._scan(head, deadline, self._judge_head, "list_pages")
         except Postponed as postponed:
             self.has_turned = bool(head.pages)
-            if postponed.reason and not head.pages:
-                self._counts.report(self.site.name, "paused", f"not scanned: {postponed.reason}")
-                if not state.problem:
-                    state.problem_kind, state.problem = "paused", postponed.reason
-                    await self._record()
+            if not head.pages:
+                await self._note_pause(postponed)
 
     async def close_gaps(self, deadline: float) -> None:
         self._state.merge_gaps()
@@ -124,11 +97,6 @@ class Scanner:
         with suppress(Postponed):
             if scan := state.backfills.setdefault(key, Scan(self._start, self._head.since)):
                 await self._scan(scan, deadline, judge, "backfill_pages", depth=MAX_BACKFILL_PAGES)
-
-    def keep_backfills(self, windows: list[Window]) -> None:
-        """Drops the scans of backfills that have finished or were deleted."""
-        wanted = {str(window.id) for window in windows}
-        self._state.backfills = {key: scan for key, scan in self._state.backfills.items() if key in wanted}
 
     def _may_resume(self, scan: Scan) -> bool:
         """Not while page 1 fails. If only the budget kept page 1 from being read, a scan that is past it goes on."""
@@ -160,8 +128,8 @@ class Scanner:
             if rider:
                 rules.advance(rider, page)
                 rules.end_sweep_if_over(self._state, rider, page, self.site.sweep)
-            self._counts.add(self.site.name, counted_as, not page.trouble)
-            self._counts.add(self.site.name, "pages_unchanged", page.unchanged)
+            self._count(counted_as, not page.trouble)
+            self._count("pages_unchanged", page.unchanged)
             await self._record(page, found, seen=seen)
 
     def _sweep_beside(self, scan: Scan, page: ScannedPage) -> Scan | None:
@@ -178,7 +146,7 @@ class Scanner:
         if trouble := self._failed.get(scan.cursor):
             return ScannedPage(trouble=trouble)
         try:
-            page = await self._source.read(self._fetcher, scan, depth, deadline)
+            page = await self._source.read(self._step.fetcher, scan, depth, deadline)
         except Postponed:
             await self._keep_partial_page(scan)
             raise
@@ -191,14 +159,14 @@ class Scanner:
         if scan is self._head and not scan.pages:
             state.tried_at, state.unfinished_head, state.problem_kind, state.problem = scan.since, None, None, None
             page = page if page.unchanged else self._source.check_first_page(page, state.page_two)
-            if page.linked and lists.known(self._context.db, state.id, page.linked, clock.now()):
+            if page.linked and lists.known(self._step.context.db, state.id, page.linked, clock.now()):
                 message = "the `items` selector matches nothing, though the page still links to its ads"
                 page = replace(page, end=None, trouble=Trouble("broken", message))
             if not page.trouble:
                 state.head_at, self._page_one = scan.since, page.signature
                 state.page_two = site.secrets.hide(page.next.request.url) if page.next else None
         if trouble := page.trouble or page.skipped:
-            self._report(scan.cursor, trouble, page)
+            self._fail(scan.cursor, trouble, page)
         elif page.end and page.caught_up:
             state.problem_kind = state.problem = None
         if page.trouble:
@@ -215,9 +183,9 @@ class Scanner:
         return [scan.since for scan in self._state.open_scans] + list(filter(None, [self._state.unfinished_head]))
 
     def _load_checkpoint(self) -> Iterator[Capture]:
-        for place in segments.places(self._context.db, "walk", [self._row.id]).get(self._row.id, ()):
+        for place in segments.places(self._step.context.db, "walk", [self._row.id]).get(self._row.id, ()):
             with suppress(Damaged):
-                yield place.read(self._context.blobs).revealed(self.site.secrets)
+                yield place.read(self._step.context.blobs).revealed(self.site.secrets)
 
     def _judge_head(self, scan: Scan, page: ScannedPage) -> tuple[list[FoundAd], bool]:
         if scan.unseen_at is not None:
@@ -230,7 +198,7 @@ class Scanner:
         found, new = rules.quick_scan(state, scan, page, self._known_keys, cumulative=self._source.cumulative)
         if page.end == "depth" and new and (page.ads[-1].key in new or 2 * len(new) > len(page.ads)):
             message = f"ads were still new on page {self.site.depth}, so some were missed. Raise `depth`"
-            self._counts.report(self.site.name, "depth", f"{self._row.url}: {message}")
+            self._report("depth", f"{self._row.url}: {message}")
         rules.start_over_if_lost(scan, self._start)
         state.found_by_scans += len(new - self._scanned)
         found = self._not_stale(found)
@@ -253,19 +221,14 @@ class Scanner:
         keys, known = list(page.keys) if scan.unseen_at else [], set()
         before = clock.now() if scan is self._state.sweep else scan.since
         for start in range(0, len(keys), _KEYS_AT_A_TIME):
-            known |= lists.known(self._context.db, self._state.id, keys[start : start + _KEYS_AT_A_TIME], before)
+            known |= lists.known(self._step.context.db, self._state.id, keys[start : start + _KEYS_AT_A_TIME], before)
             await asyncio.sleep(0)
         return known
 
-    def _report(self, cursor: Cursor, trouble: Trouble, page: ScannedPage) -> None:
-        message = f"{self.site.secrets.hide(cursor.request.url)}: {trouble.message}".replace("\0", "")
-        self._state.problem_kind, self._state.problem = trouble.kind, message
-        self._counts.add(self.site.name, "lists_failed")
-        self._counts.report(
-            self.site.name, trouble.kind, f"blocked: {message}" if trouble.kind == "blocked" else message
-        )
+    def _fail(self, cursor: Cursor, trouble: Trouble, page: ScannedPage) -> None:
+        self._note_trouble(cursor.request.url, trouble.kind, trouble.message)
         if trouble.kind == "blocked" and page.captures and page.captures[-1].page.status < 400:
-            self._fetcher.blocked(self.site, page.captures[-1].page.url)
+            self._step.fetcher.blocked(self.site, page.captures[-1].page.url)
 
     async def _record(
         self,
@@ -274,17 +237,14 @@ class Scanner:
         checkpoint: tuple[Capture, ...] | None = None,
         seen: PageSeen | None = None,
     ) -> None:
-        site, row = self.site, self._row
-        pointers = self._recorder.keep(site, page.captures) if page else ()
+        site = self.site
+        pointers = self._step.recorder.keep(site, page.captures) if page else ()
         kept: dict[segments.Role, tuple[segments.Pointer, ...]] = {}
         if page and pointers:
             kept["trouble" if page.trouble or page.skipped else "scan"] = pointers
         if checkpoint is None:
             checkpoint = self._source.checkpoint(self._open_since(), postponed=False)
         if checkpoint is not None:
-            kept["walk"] = self._recorder.keep(site, checkpoint)
-        state = self._state.dump(site.secrets)
-        result = ScanResult(
-            site, row.site_id, row.id, row.site_sweep_no, clock.now(), found, pointers, kept, state, seen
-        )
-        await self._recorder.add(result, weight=max(len(found) // 2, 1))
+            kept["walk"] = self._step.recorder.keep(site, checkpoint)
+        result = replace(self._result(found, pointers, kept), seen=seen)
+        await self._step.recorder.add(result, weight=max(len(found) // 2, 1))

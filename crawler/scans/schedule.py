@@ -17,10 +17,11 @@ from crawler.cycle.recorder import Recorder
 from crawler.lifecycle.elsewhere import CountryFilter
 from crawler.lifecycle.on_list import record_scans
 from crawler.scans.feed_scanner import FeedScanner
+from crawler.scans.list_scanner import ListScanner, Scanning
 from crawler.scans.memory import PageMemory, reader_of
-from crawler.scans.rules import KNOWN_PAGES
 from crawler.scans.scanner import Scanner
 from crawler.scans.windows import open_windows
+from crawler.sources.source import KNOWN_PAGES
 from crawler.sources.turns import SHORTEST_TURN_S, visit_hosts
 from crawler.storage import hosts, list_pages, lists, scans
 from crawler.storage.keys import request_key
@@ -28,8 +29,6 @@ from crawler.storage.lists import ListRow
 
 if TYPE_CHECKING:
     from crawler.fetching.fetcher import Fetcher
-
-AnyScanner = Scanner | FeedScanner
 
 LISTS_AT_ONCE = 4
 """Per host. With more, a short budget would give every list its first page and none its second."""
@@ -57,12 +56,13 @@ class _Step:
         self.recorder = Recorder(context, "frontpage", partial(record_scans, CountryFilter(context.region)))
         self._context = context
         self._fetcher = fetcher
-        self._budget_ends = monotonic() + context.region.budget.total_seconds()
         self._windows = open_windows(context)
+        budget_ends = monotonic() + context.region.budget.total_seconds()
+        self._scanning = Scanning(context, fetcher, self.recorder, self.counts, self._windows, budget_ends)
         self._first_pages = list_pages.first_of_lists(context.db, (row.id for row in rows), KNOWN_PAGES)
         self._reader = cache(partial(reader_of, context))
         self._starts: dict[int, dict[int, Request]] = {}
-        self._scanners: dict[int, AnyScanner] = {}
+        self._scanners: dict[int, ListScanner] = {}
         self._by_host: defaultdict[str, list[ListRow]] = defaultdict(list)
         for row in rows:
             self._by_host[host_of(row.url) or row.url].append(row)  # only its run tells a spider's hosts
@@ -77,26 +77,21 @@ class _Step:
         busy = [host for host in self._by_host if self._unfinished(host)]
         await visit_hosts(busy, region.background.total_seconds(), self._scan_further)
 
-    def _scanner(self, row: ListRow) -> AnyScanner | None:
+    def _scanner(self, row: ListRow) -> ListScanner | None:
         """It is made, and its site's file is read, only once the list has a turn."""
         context = self._context
         if row.id not in self._scanners and (site := context.sites.get(row.site_id)):
             if row.site_id not in self._starts:
                 self._starts[row.site_id] = {request_key(site, start): start for start in site.starts}
             if start := self._starts[row.site_id].get(row.key):
-                given = context, self._fetcher, self.recorder, self.counts, site, start, row
-                scanner: AnyScanner
                 if site.is_partner_feed:
-                    scanner = FeedScanner(*given, self._budget_ends)
+                    self._scanners[row.id] = FeedScanner(self._scanning, site, start, row)
                 else:
-                    scanner = Scanner(
-                        *given, PageMemory(context.db, site, self._reader(row.site_id), start, row, self._first_pages)
-                    )
-                scanner.keep_backfills(self._windows)
-                self._scanners[row.id] = scanner
+                    memory = PageMemory(context.db, site, self._reader(row.site_id), start, row, self._first_pages)
+                    self._scanners[row.id] = Scanner(self._scanning, site, start, row, memory)
         return self._scanners.get(row.id)
 
-    def _unfinished(self, host: str) -> list[AnyScanner]:
+    def _unfinished(self, host: str) -> list[ListScanner]:
         def may_be(row: ListRow) -> bool:
             return row.id in self._scanners or any(map(row.progress.get, ("gaps", "sweep")))
 
@@ -104,7 +99,7 @@ class _Step:
         return [scanner for scanner in scanners if self._windows or scanner.can_go_on]
 
     async def _scan_heads(self, host: str, deadline: float) -> bool:
-        def waiting() -> Iterator[AnyScanner]:
+        def waiting() -> Iterator[ListScanner]:
             for row in self._by_host[host]:
                 if monotonic() < deadline and (scanner := self._scanner(row)) and not scanner.has_turned:
                     yield scanner
@@ -130,7 +125,7 @@ class _Step:
         return monotonic() >= deadline - SHORTEST_TURN_S and any(scanner.can_go_on for scanner in scanners)
 
 
-async def _each(scanners: Iterable[AnyScanner], scan: Callable[[AnyScanner], Awaitable[None]], most: int = 0) -> None:
+async def _each(scanners: Iterable[ListScanner], scan: Callable[[ListScanner], Awaitable[None]], most: int = 0) -> None:
     """`most` is how many there may be, where that is not known beforehand."""
     waiting = iter(scanners)
 

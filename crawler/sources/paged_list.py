@@ -10,7 +10,7 @@ from crawler.config.request import Request
 from crawler.config.site import Frontpage, Paging
 from crawler.extraction.lists import links_on, read_list
 from crawler.extraction.records import Cursor, Entry, ListPage, Page
-from crawler.fetching.results import FetchFailed, Manner
+from crawler.fetching.results import GONE, FetchFailed, Manner
 from crawler.sources.pages import Get, read_aside
 from crawler.sources.source import End, ScannedPage, Source, Trouble
 from crawler.sources.versions import Version
@@ -20,7 +20,6 @@ from crawler.storage.warc import Capture
 if TYPE_CHECKING:
     from crawler.fetching.fetcher import Fetcher
 
-_NO_SUCH_PAGE = (404, 410)
 _OUT_OF_RANGE = (400, 416, 422)
 """Past a list's end, but also past the most that an API will give of a longer one."""
 
@@ -48,8 +47,8 @@ class PagedList(Source):
     def _judge(self, scan: Scan, page: Page) -> ScannedPage:
         paging = self._front.next.kind if scan.pages and isinstance(self._front.next, Paging) else None
         paging = None if paging == "submit" else paging  # a button offers another page as a link does
-        if paging in ("page", "offset") and page.status in _NO_SUCH_PAGE + _OUT_OF_RANGE:
-            return ScannedPage(end="end" if page.status in _NO_SUCH_PAGE or scan.total is not None else "unproven")
+        if paging in ("page", "offset") and page.status in GONE + _OUT_OF_RANGE:
+            return ScannedPage(end="end" if page.status in GONE or scan.total is not None else "unproven")
         if page.status >= 300:
             return ScannedPage(trouble=Trouble.of_status(page.status))
         found = read_list(self.site, scan.cursor, page)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 from crawler.config.request import Request
 from crawler.config.site import Site
 from crawler.extraction.records import Cursor, Entry, ListPage, Page
-from crawler.fetching.results import Manner
+from crawler.fetching.results import BLOCKED, Manner
 from crawler.sources.pages import AdPages, Get
 from crawler.sources.versions import Version
 from crawler.storage.db import as_ids
@@ -20,6 +20,9 @@ from crawler.storage.warc import Capture
 
 if TYPE_CHECKING:
     from crawler.fetching.fetcher import Fetcher
+
+KNOWN_PAGES = 2
+"""A quick scan stops after this many pages with nothing new. One would not do: it may hold only pinned ads."""
 
 End = Literal["end", "depth", "feed", "script", "unproven", "capped", "stopped"]
 """Only `end` proves that the list ends here. `script`: its `next` needs a script. `unproven`: there is no way on.
@@ -47,7 +50,7 @@ class Trouble:
 
     @classmethod
     def of_status(cls, status: int) -> "Trouble":
-        return cls("blocked" if status in (401, 403, 429) else "http", f"HTTP {status}")
+        return cls("blocked" if status in BLOCKED else "http", f"HTTP {status}")
 
 
 @dataclass(frozen=True)

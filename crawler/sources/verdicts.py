@@ -15,7 +15,7 @@ from crawler.config.site import Site
 from crawler.extraction import ads
 from crawler.extraction.records import AdPage, Page
 from crawler.extraction.signs import SHELL
-from crawler.fetching.results import Fetched, FetchFailed, is_trouble, redirect_target
+from crawler.fetching.results import BLOCKED, GONE, Fetched, FetchFailed, is_trouble, redirect_target
 from crawler.storage.keys import address
 from crawler.storage.segments import Pointer
 
@@ -157,9 +157,9 @@ def _is_no_ad(item: FetchItem, url: str, found: AdPage) -> bool:
 
 
 def by_status(status: int) -> Verdict | None:
-    if status in (404, 410):
+    if status in GONE:
         return "gone"
-    if status in (401, 403, 429):
+    if status in BLOCKED:
         return "blocked"
     return None if status in (200, 203) else "trouble"
 

@@ -26,7 +26,7 @@ def crawl_dag_id(code: str) -> str:
 
 def _start(command: Sequence[str], env: Mapping[str, str]) -> Launched | subprocess.Popen[str]:
     if tuple(command[: len(FRESHCRAWL)]) == FRESHCRAWL:
-        with suppress(OSError, EOFError):
+        with suppress(OSError):
             return Launched(command[len(FRESHCRAWL) :], env)
     return subprocess.Popen(
         command,

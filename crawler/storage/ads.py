@@ -186,7 +186,9 @@ def save_contents(tx: Database, rows: Collection[Content]) -> None:
     """Leaves `classified` as it is."""
     if rows:
         old = tx.pairs("ads.take_classified", ids=as_ids(row.ad_id for row in rows))
-        cells = ((row.ad_id, row.fields, row.description, row.read_at.isoformat(), old.get(row.ad_id, {})) for row in rows)
+        cells = (
+            (row.ad_id, row.fields, row.description, row.read_at.isoformat(), old.get(row.ad_id, {})) for row in rows
+        )
         tx.copy_rows("ads.copy_contents", cells)
 
 

@@ -62,6 +62,6 @@ def test_a_command_and_its_children_end_with_their_task(probe):
     command = launcher.Launched(["wait"], os.environ)
     with command.stdout as lines:
         sleeper = psutil.Process(int(lines.readline()))
-        command._control.close()  # as the death of the task would
+        command._fork._lifeline.close()  # as the death of the task would
         assert lines.read() == ""
     eventually(lambda: not sleeper.is_running() or sleeper.status() == psutil.STATUS_ZOMBIE, seconds=30)

@@ -6,15 +6,14 @@ Postgres. So one clean process imports it once, and forks for each job.
 
 import os
 import socket
-import subprocess
 import sys
 import threading
 import weakref
-from contextlib import suppress
 from typing import Literal
 
 from crawler.config.site import Site
 from crawler.fetching.user_scrapy.messages import Defaults, Job, framed
+from crawler.forks import Fork, ForkServer
 
 START_S = 60.0
 """For the imports, ours and the user's."""
@@ -22,37 +21,27 @@ DIED = "its process died"
 
 _PACKAGES_UP = 4
 
-
-_control: socket.socket | None = None
-_servers: list[subprocess.Popen[bytes]] = []
+_servers: list[ForkServer] = []
+"""The last one serves."""
 _lock = threading.Lock()
 
 
 def is_started() -> bool:
-    return _control is not None
+    return bool(_servers)
 
 
-def start() -> socket.socket:
-    """The line to the forking process, which serves this one's forks too, and ends with the last of them."""
-    global _control
-    if _control is None:
-        _control, theirs = socket.socketpair()
-        with theirs:
-            command = [sys.executable, "-P", "-m", f"{__package__}.inner"]
-            # In a session of its own, so that it is still there to end its children after a Ctrl-C or a kill of ours.
-            server = subprocess.Popen(command, stdin=theirs.fileno(), stdout=subprocess.DEVNULL, start_new_session=True)
-        _servers.append(server)
-    return _control
+def start(*, again: bool = False) -> ForkServer:
+    if again or not _servers:
+        _servers.append(ForkServer(f"{__package__}.inner"))
+    return _servers[-1]
 
 
-def _ask_for_fork(given: list[int]) -> None:
-    global _control
+def _fork(files: list[int]) -> Fork:
     with _lock:
         try:
-            socket.send_fds(start(), [b"."], given)
+            return Fork(start(), files)
         except OSError:  # somebody has killed it
-            _control = None
-            socket.send_fds(start(), [b"."], given)
+            return Fork(start(again=True), files)
 
 
 class Process:
@@ -60,10 +49,8 @@ class Process:
 
     def __init__(self, site: Site, mode: Literal["check", "middlewares", "run", "replay"]) -> None:
         self.connection, theirs = socket.socketpair()
-        lifeline, their_lifeline = socket.socketpair()
-        self.kill = weakref.finalize(self, _cut, lifeline, self.connection, os.getpid())
-        with theirs, their_lifeline:
-            _ask_for_fork([theirs.fileno(), their_lifeline.fileno(), 2])
+        with theirs:
+            self.kill = weakref.finalize(self, _end, _fork([theirs.fileno(), 2]), self.connection)
         settings = site.scrapy.values if site.scrapy else {}
         path = [*import_folders(site), *sys.path]
         self.job = framed(
@@ -80,11 +67,8 @@ class Process:
         """To be sent first."""
 
 
-def _cut(lifeline: socket.socket, connection: socket.socket, owner: int) -> None:
-    if os.getpid() == owner:  # a fork of ours may hold a copy, so closing is not enough
-        with suppress(OSError):
-            lifeline.shutdown(socket.SHUT_RDWR)
-    lifeline.close()
+def _end(fork: Fork, connection: socket.socket) -> None:
+    fork.kill()
     connection.close()
 
 

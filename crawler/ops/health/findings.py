@@ -15,7 +15,7 @@ from crawler.ops.health import trends
 from crawler.ops.health.closing import closing_troubles
 from crawler.ops.health.countries import country_troubles
 from crawler.ops.health.fills import lost_fields, marks_in
-from crawler.ops.health.repairs import SELECTOR_TROUBLES, about_repair
+from crawler.ops.health.repairs import SELECTOR_TROUBLES, about_repair, is_offered
 from crawler.ops.phrases import counted, one_line, span
 from crawler.storage import freshness, repairs, replays
 from crawler.storage.db import Database
@@ -60,6 +60,8 @@ class Finding:
     message: str
     page: str | None = None
     """A stored page that shows it, as ROLE/OWNER."""
+    has_repair: bool = False
+    """One that mends it has been proved, and is not in use."""
 
 
 def finding(kind: str, message: str, page: str | None = None) -> Finding:
@@ -122,7 +124,8 @@ class SiteDiagnoser:
             return found
         added, alone = about_repair(repair, its, row.region)
         if added and trouble:
-            found[found.index(trouble)] = replace(trouble, message=f"{trouble.message} {one_line(added)}")
+            message = f"{trouble.message} {one_line(added)}"
+            found[found.index(trouble)] = replace(trouble, message=message, has_repair=is_offered(repair, its))
         elif added and repair.patch and not alone:
             alone = added
         return [*found, finding("repair", alone)] if alone else found

@@ -65,7 +65,7 @@ class Standing:
             **{name: round(value, 3) if isinstance(value, float) else value for name, value in measures.items()},
             "closing_s": finite(self.closing_s),
             "problem": self.problem,
-            "findings": [asdict(found) for found in self.findings],
+            "findings": [{"kind": one.kind, "message": one.message, "page": one.page} for one in self.findings],
         }
 
 

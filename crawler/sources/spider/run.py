@@ -15,7 +15,7 @@ from crawler.extraction.records import Page
 from crawler.fetching.results import FetchFailed, SpiderRequest
 from crawler.fetching.user_scrapy.messages import Scheduled, Turn
 from crawler.fetching.user_scrapy.spider_process import SpiderLost
-from crawler.sources.source import Trouble
+from crawler.sources.source import KNOWN_PAGES, Trouble
 from crawler.sources.spider import items
 from crawler.sources.spider.closing import MANY, Closer
 from crawler.sources.spider.conversation import Conversation
@@ -25,8 +25,6 @@ from crawler.sources.spider.reading import Reader
 from crawler.sources.spider.tally import Batch, Tally
 from crawler.storage.warc import Capture
 
-KNOWN_PAGES = 2
-"""A quick scan leaves a list after this many pages with nothing new."""
 FEW_PAGES = 20
 """With no more list pages than this, a quick scan reads all. With more, it reads this many that have nothing new."""
 RETRIES = 5

@@ -12,11 +12,11 @@ from crawler.extraction.document import Document
 from crawler.extraction.limits import Unreadable
 from crawler.extraction.lists import why_withheld
 from crawler.extraction.records import Page
+from crawler.fetching.results import GONE
 from crawler.sources.source import Trouble
 from crawler.sources.spider.conversation import Outcome
 from crawler.storage.keys import digest
 
-_GONE = (404, 410)
 _EMPTY_ARRAY = re.compile(r"\[\s*\]")
 _SHORT_REPLY = 2000
 
@@ -34,7 +34,7 @@ class Doubt:
 
 
 def by_status(page: Page) -> Trouble | None:
-    return Trouble.of_status(page.status) if page.status >= 400 and page.status not in _GONE else None
+    return Trouble.of_status(page.status) if page.status >= 400 and page.status not in GONE else None
 
 
 def trouble(site: Site, outcome: Outcome, *, is_start: bool, may_be_other: bool) -> Trouble | None:
@@ -47,7 +47,7 @@ def trouble(site: Site, outcome: Outcome, *, is_start: bool, may_be_other: bool)
         is_handled = one is page and (done.items or (done.requests and one.status < 429))
         if (found := by_status(one)) and not is_handled:
             return found
-    if page and gave_nothing and is_start and page.status in _GONE:
+    if page and gave_nothing and is_start and page.status in GONE:
         return Trouble.of_status(page.status)
     wall = why_withheld(site, page) if page and gave_nothing and page.status < 300 else None
     if wall and not (may_be_other and "login" in (wall.problem or "")):
@@ -67,7 +67,7 @@ def doubt(site: Site, outcome: Outcome) -> Doubt | None:
         return Doubt(failure.redirected_to, f"it redirects to {failure.redirected_to[:300]}", False)
     if page is None:
         return None
-    if page.status in _GONE:
+    if page.status in GONE:
         return Doubt(page.url, f"HTTP {page.status}", True)
     if outcome.done.dropped:
         return Doubt(page.url, "a pipeline drops its item", False, was_dropped=True)
