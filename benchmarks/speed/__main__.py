@@ -1,4 +1,4 @@
-"""python -m benchmarks.speed [--quick] [--keep FOLDER] [--chart FILE] [PART...]"""
+"""python -m benchmarks.speed [--quick] [--keep FOLDER] [PART...]"""
 
 import argparse
 import tempfile
@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
-from benchmarks.speed import parts, sites, soak, through_airflow, upgrade
+from benchmarks.speed import parts, scale, sites, soak, through_airflow, upgrade
 from benchmarks.speed.rig import Rig
 
 
@@ -22,7 +22,6 @@ def main():
     )
     parser.add_argument("--quick", action="store_true", help="small sizes, where start-up costs outweigh the targets")
     parser.add_argument("--keep", type=Path, help="keep the home of scale, upgrade and soak here, for the next run")
-    parser.add_argument("--chart", type=Path, help="have scale draw its chart in this SVG file")
     options = parser.parse_args()
     quick = options.quick
     ads = 24_000 if quick else 1_000_000
@@ -37,7 +36,7 @@ def main():
         "crawldb": lambda rig: parts.crawldb(rig, 100_000 if quick else 1_000_000),
         "memory": lambda rig: parts.memory(rig, (2000, 6000) if quick else (10_000, 100_000)),
         "polite": lambda rig: parts.polite(rig, 15 if quick else 60),
-        "scale": lambda rig: parts.at_scale(rig, ads, options.chart),
+        "scale": lambda rig: scale.at_scale(rig, ads),
         "quiet": lambda rig: sites.quiet(rig, 500 if quick else 5000),
         "day": lambda rig: sites.bad_day(rig, 500 if quick else 5000, hours=5 if quick else 24),
         "soak": lambda rig: soak.soak(rig, ads, *((500, 9, 10) if quick else (5000, 30, 30))),

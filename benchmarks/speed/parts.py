@@ -2,27 +2,20 @@
 
 import json
 import os
-import random
 import shutil
 import statistics
 import sys
-import threading
-import time
 from collections import defaultdict
-from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
 
 import psutil
-import psycopg2
 
-from benchmarks.speed import boards, chart, million
-from benchmarks.speed.corpus import CHINESE_ROLES, CHINESE_WORDS, LEVELS, ROLES, WORDS, Shape
+from benchmarks.speed import boards
+from benchmarks.speed.corpus import Shape
 from benchmarks.speed.rig import Rig, measure, spread
 from crawler.stack.network import free_ports
 from crawler.steps.order import STEPS
-from crawler.storage.solr.search import Query, search
-from tests.support.operations import dashboard
 
 UNHURRIED = {"country": "HK", "delay": 0, "budget": "60m", "background": "60m"}
 
@@ -112,7 +105,7 @@ def memory(rig, sizes):
         rig.expect(f"jobs_{code}", shape, range(ads))
         print(f"peak MB at {ads:,}:", ", ".join(f"{name} {peak:.0f}" for name, peak in by_step.items()))
         peaks.append(max(by_step.values()))
-    _report_disk(rig, sum(sizes))
+    rig.report_disk(sum(sizes))
     work = f"Peak memory of a step at {sizes[0]:,} and {sizes[1]:,} new ads"
     holds = max(peaks) <= min(400, 1.25 * min(peaks))
     yield work, f"{peaks[0]:.0f} and {peaks[1]:.0f} MB", "<= 400 MB, within 25%", holds
@@ -142,66 +135,6 @@ def polite(rig, seconds):
         ">= 90%",
         share >= 0.9,
     )
-
-
-def at_scale(rig, ads, chart_file):
-    shape = million.shape_for(million.PORT)
-    with boards.serving(shape) as control:
-        costs = million.load(rig, shape, control, ads)
-        print("CPU seconds for 200 new ads, by the ads below them:", costs)
-        ratio, target = costs[ads] / costs[min(costs)], 1.5
-        if chart_file:
-            chart_file.write_text(chart.draw(costs, target))
-        yield f"200 new ads on {ads:,} against {min(costs):,}", f"{ratio:.2f} times", f"<= {target}", ratio <= target
-        yield from _search_while_merging(rig, shape, control)
-    yield from _operations(rig)
-    _report_disk(rig, ads)
-
-
-def _search_while_merging(rig, shape, control):
-    million.add_ads(rig, shape, control, 15_000, [step.name for step in STEPS[:-1]])
-    rng, url = random.Random(1), rig.status["solr_url"]
-
-    def ask():
-        english = rng.choice([rng.choice(ROLES), f"{rng.choice(LEVELS)} {rng.choice(ROLES)}", rng.choice(WORDS[:2000])])
-        chinese = rng.choice([rng.choice(CHINESE_ROLES), " ".join(rng.sample(CHINESE_WORDS, 2))])
-        started = time.perf_counter()
-        if not search(url, Query(rng.choice([english, chinese]))).total:
-            raise SystemExit("A search found nothing.")
-        return time.perf_counter() - started
-
-    for _ in range(300):
-        ask()
-    merging = threading.Thread(
-        target=lambda: [rig.command("run", code, "--step", "merge_index") for code in million.REGIONS]
-    )
-    merging.start()
-    times = []
-    while merging.is_alive() or len(times) < 100:
-        times.append(ask())
-    rig.expect("jobs", shape, range(control()["end"]))
-    p50, p95 = statistics.median(times) * 1000, statistics.quantiles(times, n=20)[-1] * 1000
-    yield "Search with facets while batches merge", f"p50 {p50:.0f} ms, p95 {p95:.0f} ms", "p95 <= 100 ms", p95 <= 100
-
-
-def _operations(rig):
-    seconds = statistics.median(rig.command("freshness", "--json", exits=(0, 1)).wall for _ in range(5))
-    yield "`freshness`, start-up included", f"{seconds:.2f} s", "<= 1 s", seconds <= 1
-    with dashboard(rig.home) as pages:
-        seconds = statistics.median(pages.get().elapsed.total_seconds() for _ in range(5))
-    yield "The dashboard's overview", f"{seconds:.2f} s", "<= 1 s", seconds <= 1
-
-
-def _report_disk(rig, ads):
-    """Without Postgres's and Solr's logs, or the replaced segments that wait an hour, since those do not grow."""
-    with closing(psycopg2.connect(rig.status["db_url"])) as connection, connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT pg_database_size(current_database()), sum(bytes) FROM freshcrawl.segments WHERE state = 'sealed'"
-        )
-        postgres, segments = cursor.fetchone()
-    solr = sum(file.stat().st_size for file in rig.home.path.glob("solr/cores/*/data/index/*"))
-    sizes = {"Postgres": postgres, "segments": segments, "Solr": solr}
-    print("GB per million ads:", ", ".join(f"{name} {size / ads / 1000:.1f}" for name, size in sizes.items()))
 
 
 def machine():

@@ -101,11 +101,18 @@ class Rig:
     @contextmanager
     def running(self, *options):
         try:
-            self.command("up", *options)
-            self.status = json.loads(self.command("status", "--json").output)
+            self._up(*options)
             yield self
         finally:
             self.command("down")
+
+    def restart(self, *options):
+        self.command("down")
+        self._up(*options)
+
+    def _up(self, *options):
+        self.command("up", *options)
+        self.status = json.loads(self.command("status", "--json").output)
 
     def command(self, *arguments, exits=(0,), **variables):
         return measure([*self.freshcrawl, *map(str, arguments)], self.env | variables, exits)
@@ -174,3 +181,12 @@ class Rig:
         found, wanted = self.urls(alias), set(map(shape.url, numbers))
         if found != wanted:
             raise SystemExit(f"{alias}: {len(wanted - found)} ads are missing and {len(found - wanted)} are too many.")
+
+    def report_disk(self, ads):
+        """Without Postgres's and Solr's logs, or the replaced segments that wait an hour, since those do not grow."""
+        postgres, segments = self.query(
+            "SELECT pg_database_size(current_database()), sum(bytes) FROM segments WHERE state = 'sealed'"
+        )
+        solr = sum(file.stat().st_size for file in self.home.path.glob("solr/cores/*/data/index/*"))
+        sizes = {"Postgres": postgres, "segments": segments, "Solr": solr}
+        print("GB per million ads:", ", ".join(f"{name} {size / ads / 1000:.1f}" for name, size in sizes.items()))

@@ -37,7 +37,7 @@ def soak(rig, ads, small_sites, minutes, sweep_minutes):
     """Ads that open in the first `minutes` are watched, and those that close in the first third of that."""
     shape = million.shape_for(million.PORT)
     with boards.serving(shape) as control, employers.serving() as set_clock:
-        million.load(rig, shape, control, ads, timed=False)
+        million.load(rig, shape, control, ads)
         _add_small_sites(rig, shape, small_sites)
         million.define(rig, shape, details=True, sweep=f"{sweep_minutes}m")
         for code in million.REGIONS:  # the step from the load's settings to the defaults is no part of the soak

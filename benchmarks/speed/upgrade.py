@@ -11,7 +11,7 @@ def upgrade(folder, ads):
     shape = million.shape_for(million.PORT)
     with boards.serving(shape) as control:
         with Rig(folder, first_release(folder / FIRST_RELEASE)).running("--no-airflow") as rig:
-            million.load(rig, shape, control, ads, timed=False)
+            million.load(rig, shape, control, ads)
             rig.settle()
             began = time.monotonic()
             migrate(rig.status["db_url"])

@@ -206,3 +206,6 @@ class TitleReader:
 def _is_fragment(hit: Hit[_Term], words: list[str]) -> bool:
     """工, 员 and 师 name a person only at the end of a word."""
     return len(hit.key) == 1 and hit.end < len(words) and is_chinese(words[hit.end])
+
+
+title_reader = cache(TitleReader)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property, lru_cache
 
 from crawler.classifier import terms
-from crawler.classifier.categories import TitleReader, isco_tree
+from crawler.classifier.categories import isco_tree, title_reader
 from crawler.classifier.dates import DateReader
 from crawler.classifier.gazetteer import has_builtin, load_gazetteer
 from crawler.classifier.placing import PlaceReader, Placing
@@ -26,7 +26,7 @@ class Readers:
         known = countries().get(region.country or "")
         self.dates = DateReader(region.timezone, known.date_order if known else "", minguo=region.country == "TW")
         self.read_salary = lru_cache(_REMEMBERED)(read_salary)
-        self.read_title = lru_cache(_REMEMBERED)(lambda title, category: self._titles.read(title, category))
+        self.read_title = lru_cache(_REMEMBERED)(lambda title, category: title_reader().read(title, category))
         self._read_places = lru_cache(_REMEMBERED)(lambda text: self.locations.read(text))
 
     def place(self, raw: Mapping[str, str]) -> Placing | None:
@@ -48,7 +48,3 @@ class Readers:
     @cached_property
     def locations(self) -> PlaceReader:
         return PlaceReader(self.country, self.tables.get("location"))
-
-    @cached_property
-    def _titles(self) -> TitleReader:
-        return TitleReader()

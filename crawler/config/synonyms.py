@@ -21,13 +21,13 @@ _ARROW = re.compile("[=＝][>＞]")
 def load_synonyms(conf: Path) -> Synonyms:
     """Empty if there is no file. Raises BrokenFile."""
     files = sorted(file for file in conf.glob("[Ss]*") if file.name.lower() == FILE_NAME)
-    return read_synonyms(files[0]) if files else ()
+    return parse_synonyms(read_text(files[0]), files[0]) if files else ()
 
 
-def read_synonyms(file: Path) -> Synonyms:
+def parse_synonyms(text: str, file: Path) -> Synonyms:
     rules: list[tuple[tuple[str, ...], tuple[str, ...]]] = []
     problems = []
-    for number, line in enumerate(read_text(file).splitlines(), 1):
+    for number, line in enumerate(text.splitlines(), 1):
         sides = [_terms(side) for side in _ARROW.split(re.sub(r"(?:^|\s)#.*", "", line))]
         if sides == [()]:
             continue

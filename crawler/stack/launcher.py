@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe
 
 from crawler import forks
@@ -58,8 +58,10 @@ class Launched:
 
 def serve() -> None:
     """Returns in each new process, with its arguments, environment and output in place."""
-    code = _modified()
-    asked, output = forks.serve(may_fork=lambda: _modified() == code)
+    modules = (module for name, module in sys.modules.items() if name.startswith("crawler"))
+    code = {path: _modified(path) for module in modules if (path := getattr(module, "__file__", None))}
+    # After an upgrade, the code that was imported must not run beside the new files.
+    asked, output = forks.serve(may_fork=lambda: all(_modified(path) == then for path, then in code.items()))
     with Connection(asked) as connection:
         arguments, env = connection.recv()
     for number, name in ((1, "stdout"), (2, "stderr")):
@@ -71,7 +73,7 @@ def serve() -> None:
     sys.argv[1:] = arguments
 
 
-def _modified() -> list[float | None]:
-    """After an upgrade, the code that was imported must not run beside the new files."""
-    paths = (getattr(module, "__file__", None) for name, module in sys.modules.items() if name.startswith("crawler"))
-    return [os.path.getmtime(path) if os.path.exists(path) else None for path in paths if path]
+def _modified(path: str) -> float | None:
+    with suppress(OSError):
+        return os.path.getmtime(path)
+    return None

@@ -13,10 +13,11 @@ from typing import Any
 from crawler.classifier.gazetteer import generated_rows
 from crawler.classifier.text import MAX_CHARS, Phrases, fold, is_chinese, keys, tokens
 from crawler.config.fields import PUBLISHED
-from crawler.config.synonyms import Synonyms, read_synonyms
+from crawler.config.synonyms import Synonyms, parse_synonyms
 from crawler.storage.documents import Settings
 
 _WORDS = Path(__file__).with_name("words")
+_JOBS = _WORDS / "jobs.txt"
 _OWN = frozenset(PUBLISHED)
 _MOST_ADDED = 200
 
@@ -43,7 +44,8 @@ class _Thesaurus:
 class Findable:
     def __init__(self, settings: Settings) -> None:
         own = settings.synonyms or ()
-        self._titles = None if settings.synonyms is None else _Thesaurus(read_synonyms(_WORDS / "jobs.txt") + own)
+        built_in = parse_synonyms(_JOBS.read_text("utf-8"), _JOBS)
+        self._titles = None if settings.synonyms is None else _Thesaurus(built_in + own)
         self._texts = _Thesaurus(own) if own else None
 
     def fields(self, doc: Mapping[str, Any]) -> dict[str, Any]:
