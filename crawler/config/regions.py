@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -134,6 +134,10 @@ def site_from_mapping(
 
     around = RegionDefaults(Home.from_environment().variables() if variables is None else variables, folder)
     return read_site(name, None, from_python(mapping, Path(f"website.{name}.yaml")), around)[0]
+
+
+def no_such_region(region: str, known: Iterable[str]) -> UsageError:
+    return UsageError(f"There is no region {region!r}. The regions are: {', '.join(sorted(known)) or 'none yet'}.")
 
 
 def no_regions(home: Home) -> UsageError:

@@ -4,6 +4,8 @@ import re
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
+from crawler.config.phrases import printable
+
 MAX_NESTING = 2_000
 MAX_TAGS = 500_000
 MAX_ATTRIBUTES = 1_000
@@ -119,4 +121,4 @@ def cause(error: Exception) -> str:
     text = (
         str(error) if isinstance(error, Unreadable) else f"the page could not be read: {type(error).__name__}: {error}"
     )
-    return "".join(letter if letter.isprintable() else " " for letter in text[:MAX_FIELD])
+    return printable(text[:MAX_FIELD])

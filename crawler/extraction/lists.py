@@ -20,7 +20,7 @@ from crawler.extraction.rules import describe, holds, read_fields, read_link, re
 from crawler.extraction.selectors import Scope, is_element, select
 from crawler.extraction.text import flatten, line, unescape
 
-_FIRST_LINK = (Rule(select=("a[href]",)),)
+FIRST_LINK = (Rule(select=("a[href]",)),)
 _NUMBER = re.compile(r"\d{1,3}(?:[,. ]\d{3})+(?!\d)|\d{1,12}")
 _TEMPLATE_CODE = re.compile(r"\{\{[^{}]*+\}\}|<%[^%]*+%>")
 _OUTAGE = re.compile(
@@ -258,7 +258,7 @@ def _lacks_data(front: Frontpage, document: Document) -> bool:
 def _why_no_entries(front: Frontpage, document: Document, rows: int) -> str:
     items = " or ".join(f"`{selector}`" for selector in front.items)
     if rows:
-        return f"the `link` selector {describe(front.link or _FIRST_LINK)} gives no http(s) link in any of {rows} rows"
+        return f"the `link` selector {describe(front.link or FIRST_LINK)} gives no http(s) link in any of {rows} rows"
     if front.script and document.data is None:
         return f"no data follows the `script` marker {' or '.join(f'`{marker}`' for marker in front.script)}"
     if _lacks_data(front, document):
@@ -267,9 +267,7 @@ def _why_no_entries(front: Frontpage, document: Document, rows: int) -> str:
 
 
 def _entry(front: Frontpage, scope: Scope, link: str | None = None) -> Entry | None:
-    link = (
-        read_link(front.link or (_FIRST_LINK if isinstance(scope.row, LexborNode) else ()), scope, link or "") or link
-    )
+    link = read_link(front.link or (FIRST_LINK if isinstance(scope.row, LexborNode) else ()), scope, link or "") or link
     if link is None:
         return None
     fields = read_fields(front.fields, scope, link)

@@ -10,7 +10,7 @@ from crawler.lifecycle import schedule, transitions
 from crawler.lifecycle.removals import AT_LEAST
 from crawler.lifecycle.transitions import KEPT_OUT, Cause
 from crawler.storage import sweeps
-from crawler.storage.ads import CHUNK, Ad, Event, State
+from crawler.storage.ads import Ad, Event, State, chunks
 from crawler.storage.changes import Changes
 from crawler.storage.sweeps import EndedSweep, Overdue
 
@@ -37,9 +37,9 @@ class Absences:
         context, sweep = self._context, self._sweep
         ids = sweeps.missed(context.db, sweep, 0 if sweep.complete else sweep.marked_no)
         held_until = self._now + HOLD if sweep.complete and self._vanished_together(ids) else None
-        for start in range(0, len(ids), CHUNK):
+        for chunk in chunks(ids):
             with context.changes() as changes:
-                for ad in changes.ads.load(ids[start : start + CHUNK]):
+                for ad in changes.ads.load(chunk):
                     if not sweep.complete:
                         ad.missed_at = ad.missed_at or sweep.shown_at
                     elif not ad.absent:

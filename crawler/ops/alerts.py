@@ -7,10 +7,10 @@ from urllib.parse import quote
 
 from crawler.config import clock
 from crawler.config.home import Home
+from crawler.config.phrases import one_line, span
 from crawler.ops.channels import NotDelivered, Send, Unconfirmed, channels
 from crawler.ops.health.definitions import read_files, record
 from crawler.ops.health.report import RegionReport, Report, SiteReport, measure
-from crawler.ops.phrases import one_line, span
 from crawler.stack.state import State
 from crawler.storage import alerts, locks
 from crawler.storage.alerts import Alert, Told

@@ -9,13 +9,13 @@ from math import ceil, floor, inf
 
 from crawler.config import clock
 from crawler.config.crowds import FEW
+from crawler.config.phrases import span
 from crawler.config.region import Region
 from crawler.config.site import Site
 from crawler.config.urls import host_of
 from crawler.lifecycle.absence import SECOND_LOOK
 from crawler.ops.health.closing import closing_troubles
 from crawler.ops.health.definitions import Definitions
-from crawler.ops.phrases import span
 from crawler.scans.pace import longest_wait
 from crawler.sources.source import KNOWN_PAGES
 from crawler.storage import freshness, plan

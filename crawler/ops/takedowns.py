@@ -3,7 +3,6 @@
 import getpass
 import os
 import socket
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -12,7 +11,7 @@ from crawler.config.deferred import Deferred
 from crawler.config.errors import FreshcrawlError, UsageError
 from crawler.config.home import Home
 from crawler.config.region import Region
-from crawler.config.regions import load_region, region_codes
+from crawler.config.regions import load_region, no_such_region, region_codes
 from crawler.config.urls import normalise
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
@@ -25,7 +24,7 @@ from crawler.publishing.erasure import delete_files, erase
 from crawler.publishing.publisher import Sent, live_collection_name, publishing
 from crawler.publishing.reindex import reindex
 from crawler.storage import blocks, erasure, shared_pages, sites
-from crawler.storage.ads import CHUNK
+from crawler.storage.ads import chunks
 from crawler.storage.blocks import Block, Kind, Request
 from crawler.storage.db import Database
 from crawler.storage.documents import public_url
@@ -51,7 +50,7 @@ def request(
             raise UsageError(f"{flag} needs text, of up to {MAX_CHARACTERS:,} printable characters.")
     known = {*region_codes(home), *(row.code for row in sites.regions(db))}
     if region is not None and region not in known:
-        raise UsageError(f"There is no region {region!r}. The regions are: {', '.join(sorted(known)) or 'none yet'}.")
+        raise no_such_region(region, known)
     if kind != "url" and sum(map(str.isalnum, value)) < 2:
         raise UsageError(f"--{kind} needs at least two letters or digits.")
     terms = _urls(home, value) if kind == "url" else company_codes(home, region, value) if kind == "company" else ()
@@ -89,7 +88,7 @@ def block(home: Home, db: Database, asked: Request, counts: Counts) -> tuple[Blo
     found = _listed(db, marked)
     for code, ids in marked.items():
         context = _context(home, db, code)
-        for chunk in _chunks(ids):
+        for chunk in chunks(ids):
             with context.changes() as changes:
                 blocking.keep_out(changes, blocks.standing(db, code), chunk)
     for code, ids in marked.items():
@@ -114,7 +113,7 @@ def unblock(home: Home, db: Database, block_id: int) -> int:
     for code in _regions(db, lifted):
         _wait_for_writers(db, code)
         context = _context(home, db, code)
-        for ids in _chunks(blocks.marked(db, block_id, code)):
+        for ids in chunks(blocks.marked(db, block_id, code)):
             with context.changes() as changes:
                 freed += blocking.let_in(changes, lifted, ids)
     return freed
@@ -150,13 +149,9 @@ def _listed(db: Database, marked: dict[str, list[int]]) -> list[BlockedAd]:
     return [
         BlockedAd(code, public_url(ad.url, ad.link, ad.board_id), ad.fields.get("title"), ad.searchable)
         for code, ids in marked.items()
-        for chunk in _chunks(ids)
+        for chunk in chunks(ids)
         for ad in blocks.suspects(db, chunk)
     ]
-
-
-def _chunks(ids: list[int]) -> Iterator[list[int]]:
-    return (ids[start : start + CHUNK] for start in range(0, len(ids), CHUNK))
 
 
 def _context(home: Home, db: Database, code: str, *, with_files: bool = False) -> StepContext:

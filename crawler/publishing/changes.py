@@ -13,7 +13,7 @@ from typing import Any
 from crawler.config.clock import iso
 from crawler.config.errors import FreshcrawlError, UsageError
 from crawler.config.home import Home
-from crawler.config.regions import region_codes
+from crawler.config.regions import no_such_region, region_codes
 from crawler.storage import documents, feed, sites
 from crawler.storage.db import Database
 from crawler.storage.feed import Change
@@ -49,7 +49,7 @@ def require_region(home: Home, db: Database, region: str) -> None:
     """A forgotten region still has its `closed` lines."""
     known = {*region_codes(home), *(row.code for row in sites.regions(db))}
     if region not in known and not feed.page(db, 0, region, 1):
-        raise UsageError(f"There is no region {region!r}. The regions are: {', '.join(sorted(known)) or 'none yet'}.")
+        raise no_such_region(region, known)
 
 
 def _parse(cursor: str) -> tuple[int, int | None]:

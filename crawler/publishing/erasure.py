@@ -14,7 +14,7 @@ from crawler.cycle.counts import Counts
 from crawler.lifecycle.expiry import drop_pages
 from crawler.publishing.scrubbing import Scrubber
 from crawler.storage import blocks, erasure, feed, segments, warc
-from crawler.storage.ads import CHUNK
+from crawler.storage.ads import chunks
 from crawler.storage.blobs import Damaged
 from crawler.storage.blocks import Block
 from crawler.storage.erasure import Use
@@ -29,7 +29,7 @@ def erase(context: StepContext, standing: Sequence[Block], counts: Counts) -> No
     marked = erasure.pending(db, standing, code)
     # An ad whose block was stopped before it had closed it is still searchable, and needs its text until then.
     pending = {
-        ad.id: ad.site_id for chunk in _chunks(list(marked)) for ad in blocks.suspects(db, chunk) if not ad.searchable
+        ad.id: ad.site_id for chunk in chunks(list(marked)) for ad in blocks.suspects(db, chunk) if not ad.searchable
     }
     erasure.doubt_those_of(db, pending)
     if doubted := erasure.doubted(db, code):
@@ -37,7 +37,7 @@ def erase(context: StepContext, standing: Sequence[Block], counts: Counts) -> No
         for segment in doubted:
             counts.add("", "segments_scrubbed", _scrub(context, standing, scrubber, segment))
         counts.add("", "pages_emptied", scrubber.emptied)
-    for ids in _chunks(list(pending)):
+    for ids in chunks(list(pending)):
         _wipe(context, ids)
         counts.add("", "erased", len(ids))
     if doubted or pending:
@@ -51,10 +51,6 @@ def delete_files(context: StepContext, *, unsealed: bool) -> None:
     for segment_id, name in erasure.retired(context.db, context.code, unsealed=unsealed).items():
         context.blobs.delete(name)
         segments.delete(context.db, segment_id)
-
-
-def _chunks(ids: list[int]) -> list[list[int]]:
-    return [ids[start : start + CHUNK] for start in range(0, len(ids), CHUNK)]
 
 
 def _wipe(context: StepContext, ids: list[int]) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from crawler.config import clock
 from crawler.config.patches import selectors_digest
+from crawler.config.phrases import one_line
 from crawler.config.site import Site
 from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
@@ -60,7 +61,7 @@ def attempt(case: Case, stored: Page | None, get: Get) -> Proved | Unproved:
     try:
         found = prove(case, lambda request: stored if stored and request == case.start else get(request))
     except Unproved as why:
-        return Unproved(_shown(site, str(why))[:500])
+        return Unproved(_shown(site, str(why)))
     except Postponed:
         raise
     except Exception as error:
@@ -82,7 +83,7 @@ def case_of(context: StepContext, site_id: int) -> Case:
 
 
 def _shown(site: Site, text: str) -> str:
-    return "".join(filter(str.isprintable, " ".join(site.secrets.hide(text).split())))
+    return one_line(site.secrets.hide(text), 500)
 
 
 def _keep(context: StepContext, site_id: int, site: Site, suspect: Suspect, found: Proved | Unproved) -> bool:

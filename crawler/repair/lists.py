@@ -19,10 +19,10 @@ from crawler.authoring.trust import would_expand
 from crawler.config.errors import FreshcrawlError
 from crawler.config.patches import patched
 from crawler.config.request import Request
-from crawler.config.site import Chain, Paging, Rule, Site
+from crawler.config.site import Chain, Paging, Site
 from crawler.extraction.document import Document
 from crawler.extraction.finding.words import plain
-from crawler.extraction.lists import read_list
+from crawler.extraction.lists import FIRST_LINK, read_list
 from crawler.extraction.records import Cursor, Entry, ListPage
 from crawler.extraction.selectors import Scope
 from crawler.repair import rows as finding
@@ -36,7 +36,6 @@ from crawler.storage.repairs import KnownAd
 _TRIED = 16
 _EXAMPLES = 60
 _PAGES = 3
-_FIRST_LINK = (Rule(("a[href]",)),)
 
 
 @dataclass(frozen=True)
@@ -126,7 +125,7 @@ def _with_rows(site: Site, start: Request, rows: Rows, known: Sequence[KnownAd])
     front = site.frontpage
     assert front
     is_markup = isinstance(rows.rows[0], LexborNode)
-    chains: dict[str, Chain] = {LINK: front.link or _FIRST_LINK * is_markup, FETCH: front.fetch, ID: front.id}
+    chains: dict[str, Chain] = {LINK: front.link or FIRST_LINK * is_markup, FETCH: front.fetch, ID: front.id}
     chains = {name: chain for name, chain in chains.items() if chain or name == LINK} | dict(front.fields)
     if "description" in chains:
         chains.pop("description_html", None)

@@ -8,9 +8,8 @@ from crawler.config.patches import Patch
 from crawler.cycle.context import StepContext
 from crawler.lifecycle import schedule
 from crawler.storage import repairs
+from crawler.storage.ads import chunks
 from crawler.storage.backfills import BackfillScope
-
-_ADS_AT_A_TIME = 1000
 
 
 def bring_in_missed(context: StepContext, site_id: int, patch: Patch) -> BackfillScope | None:
@@ -20,9 +19,9 @@ def bring_in_missed(context: StepContext, site_id: int, patch: Patch) -> Backfil
     if not any(path.startswith("linkpage.") for path in patch):
         return None
     missed = repairs.missed(context.db, site_id, fields)
-    for start in range(0, len(missed.rechecked), _ADS_AT_A_TIME):
+    for ids in chunks(missed.rechecked):
         with context.changes() as changes:
-            for ad in changes.ads.load(missed.rechecked[start : start + _ADS_AT_A_TIME]):
+            for ad in changes.ads.load(ids):
                 schedule.make_due(changes, ad)
     if missed.since is None:
         return None

@@ -7,7 +7,7 @@ from crawler.cycle.context import StepContext
 from crawler.cycle.counts import Counts
 from crawler.lifecycle.copies import regroup
 from crawler.storage import batches
-from crawler.storage.ads import CHUNK
+from crawler.storage.ads import CHUNK, chunks
 from crawler.storage.dedup import regroup_after, set_regroup_after, sketched
 
 
@@ -16,9 +16,9 @@ def dedup(context: StepContext) -> Counts:
     counts = Counts()
     for batch_id in batches.at_stage(context.db, context.code, "built"):
         ids = sorted(batches.ad_ids(context.db, batch_id))
-        for start in range(0, len(ids), CHUNK):
+        for chunk in chunks(ids):
             with context.changes() as changes:
-                done = regroup(context, changes, ids[start : start + CHUNK], counts)
+                done = regroup(context, changes, chunk, counts)
                 touched = (done.moved | done.winners).difference(ids)
                 changes.after_save(partial(batches.extend, changes.tx, batch_id, touched))
         batches.finish(context.db, batch_id)

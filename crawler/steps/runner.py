@@ -12,6 +12,7 @@ from crawler.config import clock
 from crawler.config.crowds import FEW, MOST_SHOWN, and_more
 from crawler.config.errors import FreshcrawlError
 from crawler.config.home import Home
+from crawler.config.phrases import printable
 from crawler.config.region import Region
 from crawler.config.regions import region_codes
 from crawler.cycle.context import StepContext, open_context, reopened
@@ -124,6 +125,6 @@ def summarise(region: str, result: StepResult) -> None:
         log.info("  %s", line)
     shown = list(counts.problems.items())[: None if everything else MOST_SHOWN]
     for (site, _), message in shown:
-        log.warning("  ! %s%s", f"{site}: " if site else "", "".join(c if c.isprintable() else " " for c in message))
+        log.warning("  ! %s%s", f"{site}: " if site else "", printable(message))
     if hidden := len(counts.problems) - len(shown):
         log.warning("  %s", and_more(hidden, "problems"))

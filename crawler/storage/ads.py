@@ -241,6 +241,10 @@ def of_site(db: Database, site_id: int, after: int, limit: int, states: Sequence
     return db.values("ads.of_site", site_id=site_id, after=after, limit=limit, states=list(states) or None)
 
 
+def chunks(ids: Sequence[int]) -> Iterator[list[int]]:
+    return (list(ids[start : start + CHUNK]) for start in range(0, len(ids), CHUNK))
+
+
 def chunks_of_site(db: Database, site_id: int, states: Sequence[State] = ()) -> Iterator[list[int]]:
     """Oldest first."""
     after = 0

@@ -14,6 +14,7 @@ from crawler.authoring.add.search import Found, Status
 from crawler.authoring.add.sheet import Row
 from crawler.authoring.suggest.presets import preset_at
 from crawler.config.errors import FreshcrawlError, describe_faults
+from crawler.config.phrases import one_line
 from crawler.config.reader import VARIABLE
 from crawler.config.region import Region
 from crawler.config.site import WAITING, Site
@@ -32,10 +33,6 @@ class Outcome:
     """None if no file stands for the row."""
     status: Status
     reason: str
-
-
-def one_line(text: str) -> str:
-    return "".join(filter(str.isprintable, " ".join(text.split())))[:500]
 
 
 class SiteFiles:

@@ -14,13 +14,14 @@ from pathlib import Path
 from threading import Event
 from time import monotonic
 
-from crawler.authoring.add.files import Outcome, SiteFiles, one_line
+from crawler.authoring.add.files import Outcome, SiteFiles
 from crawler.authoring.add.search import Definition, Found, Search, Web
 from crawler.authoring.add.sheet import Row
 from crawler.config.cells import inert
 from crawler.config.errors import FreshcrawlError
 from crawler.config.home import Home
 from crawler.config.normalise import host_of
+from crawler.config.phrases import one_line
 from crawler.config.region import Region
 from crawler.config.regions import site_defaults
 from crawler.config.request import Request

@@ -10,6 +10,7 @@ import typer
 from crawler.config.errors import UsageError
 from crawler.config.home import Home
 from crawler.config.moments import read_moment
+from crawler.config.phrases import printable
 
 if TYPE_CHECKING:
     from crawler.config.region import Region
@@ -106,4 +107,4 @@ def _print(code: str, mode: Mode, outcome: "Outcome", dry_run: bool) -> None:
         print(f"  {name}: {count:,}")
     for problem in outcome.problems:
         line = f"  ! {problem.site}: {f'{problem.ads:,} ads: ' if problem.ads else ''}{problem.message} ({problem.url})"
-        print("".join(character if character.isprintable() else " " for character in line))
+        print(printable(line))

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from crawler.cli.questions import confirm
 from crawler.config.clock import iso
 from crawler.config.errors import UsageError
 from crawler.config.home import Home
+from crawler.config.phrases import printable
 
 if TYPE_CHECKING:
     from crawler.ops.takedowns import BlockedAd
@@ -54,7 +56,8 @@ def command(
             print(*map(_ad_line, found), f"Would block {_count(found)}. Nothing was changed.", sep="\n")
             return
         if erase and not yes:
-            _confirm(takedowns.try_out(db, asked))
+            found = takedowns.try_out(db, asked)
+            confirm("\n".join([*map(_ad_line, found[:_SHOWN]), f"Erase the text of {_count(found)}, for good?"]))
         block, found = takedowns.block(home, db, asked, counts)
     if not block.erase:
         print(*map(_ad_line, found[:_SHOWN]), sep="\n", end="\n" if found else "")
@@ -65,20 +68,12 @@ def command(
         print(f"{emptied:,} stored pages could not be masked, and were emptied.", file=sys.stderr)
 
 
-def _confirm(found: list["BlockedAd"]) -> None:
-    question = f"Erase the text of {_count(found)}, for good? [y/N] "
-    print(*map(_ad_line, found[:_SHOWN]), question, sep="\n", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        print("\nNothing was changed. --yes skips the question.", file=sys.stderr)
-        raise typer.Exit(1)
-
-
 def _count(found: list["BlockedAd"]) -> str:
     return f"{len(found):,} ad{'s' * (len(found) != 1)} ({sum(ad.searchable for ad in found):,} searchable until now)"
 
 
 def _ad_line(ad: "BlockedAd") -> str:
-    return "".join(one if one.isprintable() else " " for one in f"{ad.region}  {ad.url}  {ad.title or ''}".rstrip())
+    return printable(f"{ad.region}  {ad.url}  {ad.title or ''}".rstrip())
 
 
 def _list(found: list["CountedBlock"], as_json: bool) -> None:

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from crawler.cli.questions import confirm
 from crawler.config.home import Home
 
 
@@ -21,11 +22,7 @@ def command(
         print(f"Nothing is stored for {name}.")
         return
     if not yes:
-        question = f"Forget {name}, with its {scope.documents:,} searchable ads and its stored pages, for good?"
-        print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            print("\nNothing was changed. --yes skips the question.", file=sys.stderr)
-            raise typer.Exit(1)
+        confirm(f"Forget {name}, with its {scope.documents:,} searchable ads and its stored pages, for good?")
     print(f"Forgot {name}: {forget.forget(home, region, site):,} ads.")
     if scope.defined:
         print(

@@ -41,7 +41,7 @@ def command(
 
 
 def _cells(name: str, one: "Standing") -> tuple[str, ...]:
-    from crawler.ops.phrases import span
+    from crawler.config.phrases import span
 
     spans = map(span, (one.staleness_s, one.target_s, one.lag_p50_s, one.lag_p99_s, one.closing_s))
     return (
@@ -67,8 +67,8 @@ def _chosen(region: "RegionReport", show_all: bool) -> tuple[Sequence["SiteRepor
 
 
 def _show(report: "Report", show_all: bool) -> None:
+    from crawler.config.phrases import counted
     from crawler.ops.health.findings import COUNT_UP_TO
-    from crawler.ops.phrases import counted
 
     rows: list[tuple[str, ...]] = [_HEADINGS]
     notes = [report.scheduler.problem] if report.scheduler.problem else []

@@ -26,9 +26,9 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the plan as JSON.")] = False,
 ) -> None:
     """Say whether a region's settings can meet its target, and what to change. Exits with 1 if they cannot."""
+    from crawler.config.phrases import finite
     from crawler.config.regions import load_region, named_site
     from crawler.ops.health.definitions import read_files
-    from crawler.ops.phrases import finite
     from crawler.ops.plan import Planner, Size, observed_sizes
     from crawler.storage.migrations import open_database
     from crawler.storage.plan import crawl_delays
@@ -62,7 +62,7 @@ def _print(lines: Sequence[str], what: str, show_all: bool) -> None:
 
 
 def _show(plan: "Plan", show_all: bool) -> None:
-    from crawler.ops.phrases import span
+    from crawler.config.phrases import span
 
     hosts: Sequence[HostPlan] = plan.hosts
     if len(hosts) > FEW and not show_all:

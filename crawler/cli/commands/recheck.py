@@ -7,7 +7,7 @@ from crawler.config.home import Home
 
 def command(url: Annotated[str, typer.Argument(help="Any spelling of an ad's URL.")]) -> None:
     """Fetch one ad now, and bring search in line with what its page says."""
-    from crawler.ops.phrases import one_line
+    from crawler.config.phrases import one_line
     from crawler.ops.recheck import recheck
 
     outcomes = recheck(Home.from_environment(), url)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from crawler.config.errors import FreshcrawlError, UsageError
+from crawler.config.phrases import one_line
 
 if TYPE_CHECKING:
     from crawler.authoring.suggest.definition import Get, Suggestion
@@ -30,7 +31,7 @@ def command(
     else:
         found = _from_file(Path(source), url and _address(url))
     ads = list({ad.id or ad.link: (ad.link, ad.fields.get("title")) for ad in found.ads}.values())
-    notes = [" ".join("".join(filter(str.isprintable, note)).split()) for note in dict.fromkeys(found.notes)]
+    notes = [one_line(note, 2000) for note in dict.fromkeys(found.notes)]
     if as_json:
         listed = [{"url": link, "title": title} for link, title in ads]
         report = {"site": found.site, "ads": listed, "links": found.links, "notes": notes}

@@ -6,6 +6,7 @@ import typer
 
 from crawler.config.clock import iso
 from crawler.config.home import Home
+from crawler.config.phrases import printable
 
 if TYPE_CHECKING:
     from crawler.ops.why.story import Story
@@ -22,7 +23,7 @@ def command(
     if as_json:
         print(json.dumps({"stories": [story.as_json() for story in stories]}, ensure_ascii=False))
     else:
-        print("\n\n".join("\n".join(map(_printable, _lines(story))) for story in stories))
+        print("\n\n".join("\n".join(map(printable, _lines(story))) for story in stories))
 
 
 def _lines(story: "Story") -> Iterator[str]:
@@ -37,7 +38,3 @@ def _lines(story: "Story") -> Iterator[str]:
     rows += [(story.next_fetch, "next fetch", "")] if story.next_fetch else []
     for at, what, detail in rows:
         yield f"    {iso(at)}  {what:<11} {detail}".rstrip()
-
-
-def _printable(line: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in line)

@@ -7,7 +7,7 @@ from math import ceil, log
 from typing import Literal
 
 from crawler.config import clock
-from crawler.ops.phrases import counted, span
+from crawler.config.phrases import counted, span
 from crawler.storage.dashboard import LagSlice, first_arrival
 from crawler.storage.db import Database
 

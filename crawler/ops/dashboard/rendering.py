@@ -12,9 +12,9 @@ from markupsafe import Markup
 from pydantic import BaseModel
 
 from crawler.config import clock
+from crawler.config.phrases import counted, span
 from crawler.ops.dashboard import causes
 from crawler.ops.dashboard.charts import PERIODS
-from crawler.ops.phrases import counted, span
 
 
 def _ago(moment: datetime | None) -> str:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from crawler.config.phrases import counted, span
 from crawler.config.site import Site
-from crawler.ops.phrases import counted, span
 from crawler.storage.freshness import Closing
 
 COUNTED_UP_TO = 1000

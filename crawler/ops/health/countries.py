@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from crawler.ops.phrases import counted
+from crawler.config.phrases import counted
 from crawler.storage import countries
 from crawler.storage.db import Database
 

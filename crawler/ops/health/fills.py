@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from crawler.config import marks
+from crawler.config.phrases import counted
 from crawler.config.site import Site
 from crawler.ops.health import trends
 from crawler.ops.health.trends import Change, Run, Share
-from crawler.ops.phrases import counted
 from crawler.storage import replays
 from crawler.storage.db import Database
 

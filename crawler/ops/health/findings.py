@@ -10,13 +10,13 @@ from itertools import starmap
 from crawler.config.errors import BrokenFile
 from crawler.config.marks import marks_of
 from crawler.config.patches import patched, selectors_digest
+from crawler.config.phrases import counted, one_line, span
 from crawler.config.site import Site
 from crawler.ops.health import trends
 from crawler.ops.health.closing import closing_troubles
 from crawler.ops.health.countries import country_troubles
 from crawler.ops.health.fills import lost_fields, marks_in
 from crawler.ops.health.repairs import SELECTOR_TROUBLES, about_repair, is_offered
-from crawler.ops.phrases import counted, one_line, span
 from crawler.storage import freshness, repairs, replays
 from crawler.storage.db import Database
 from crawler.storage.freshness import ListTrouble, SiteMeasures

@@ -9,12 +9,12 @@ from typing import Any
 
 from crawler.config import clock
 from crawler.config.errors import describe_faults
+from crawler.config.phrases import finite, span
 from crawler.config.region import Region
 from crawler.ops.health import trends
 from crawler.ops.health.definitions import Definitions, Files, looking
 from crawler.ops.health.findings import Finding, SiteDiagnoser, finding
 from crawler.ops.health.tables import table_faults
-from crawler.ops.phrases import finite, span
 from crawler.storage import freshness
 from crawler.storage.db import Database
 from crawler.storage.freshness import Health, Measures, SiteMeasures, StepRun

@@ -15,7 +15,7 @@ from crawler.config.clock import iso
 from crawler.config.errors import FreshcrawlError, UsageError
 from crawler.config.fields import FACETS, FIELDS
 from crawler.config.home import Home
-from crawler.config.regions import region_codes
+from crawler.config.regions import no_such_region, region_codes
 from crawler.storage.documents import public
 from crawler.storage.solr.collections import ALL_REGIONS, Solr, SolrError, region_alias
 
@@ -149,7 +149,7 @@ def require_region(home: Home, region: str) -> None:
     with suppress(FreshcrawlError) if known else nullcontext(), Solr(home.solr_url) as solr:
         known |= {alias.removeprefix(prefix) for alias in solr.aliases() if alias.startswith(prefix)}
     if region not in known:
-        raise UsageError(f"There is no region {region!r}. The regions are: {', '.join(sorted(known)) or 'none yet'}.")
+        raise no_such_region(region, known)
 
 
 def _params(query: Query) -> dict[str, Any]:

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from crawler.config.phrases import one_line, span
 from crawler.ops.health.trends import Share, failure_wave, fill_drops, fill_rates
-from crawler.ops.phrases import one_line, span
 
 
 def extracted(ads, with_salary):

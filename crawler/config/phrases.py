@@ -1,4 +1,4 @@
-"""Numbers and spans of time as people write them."""
+"""Numbers, spans of time and crawled text, as messages show them."""
 
 from math import inf
 
@@ -29,9 +29,13 @@ def counted(number: int, noun: str, cap: int | None = None) -> str:
     return f"{number:,}{' or more' if number == cap else ''} {noun}{'' if number == 1 else 's'}"
 
 
-def one_line(text: str, limit: int = 600) -> str:
+def printable(text: str) -> str:
     """Safe for a terminal, whatever a board put in it."""
-    line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
+def one_line(text: str, limit: int = 600) -> str:
+    line = " ".join(printable(text).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
