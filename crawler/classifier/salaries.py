@@ -23,6 +23,8 @@ from crawler.classifier.text import fold
 _MAX_CHARS = 300
 _PER_YEAR = {"hour": 2080, "day": 260, "week": 52, "fortnight": 26, "month": 12, "year": 1}
 
+# As spreadsheets and Java write large numbers: 6E+04, 1.2E7. A bare "3E5" is more likely a grade.
+_EXPONENT = re.compile(r"(?<![\d.,a-z])[1-9](?:\.\d+e\+?|e\+)0?[2-9](?!\d)")
 _PERIOD_AFTER = re.compile(
     rf"[ +)(,.*]{{0,4}}(?:(?:base|gross|net|netto|brutto|起|以上|以下|左右) ?)?(?:{PER}|(?=[a-z]{{2}}|[^ -~])){PERIOD}"
 )
@@ -101,7 +103,7 @@ def is_undisclosed(text: str) -> bool:
 
 def read_salary(text: str, habits: PayHabits) -> Salary | None:
     text = " ".join(fold(_from_schema_org(text))[:_MAX_CHARS].split())
-    text = without_other_numbers(text)
+    text = without_other_numbers(_EXPONENT.sub(lambda number: f"{float(number[0]):.0f}", text))
     for figure in sorted(figures(text), key=lambda figure: not figure.is_money):
         before, after = text[max(figure.first.start() - 40, 0) : figure.first.start()], text[figure.last.end() :]
         if is_pay(figure, before, after) and (salary := salary_of(figure, before, after, text, habits)):

@@ -157,6 +157,17 @@ def test_a_table_that_is_cut_within_its_last_cell_closes_and_changes_nothing(pro
     assert region.documents() == before and "cut short" in problem(project)
 
 
+def test_text_that_means_something_to_postgres_stays_text(project, region, tmp_path):
+    file, odd = tmp_path / "jobs.jsonl", r'Share C:\new\table, \N and "\." with \\host'
+    region.add_site("partner", {"start": file.as_uri(), "frontpage": "jsonl"})
+    for edit in ("first", "second"):
+        file.write_text(written("jsonl", [job(0, title=f"{odd} {edit}", description=f"<p>{odd}</p>\t<p>\\.</p>")]))
+        region.run_cycle()
+        (document,) = region.documents().values()
+        assert document["title"] == f"{odd} {edit}"
+        assert document["description"].split() == [*odd.split(), "\\."]
+
+
 def test_one_row_may_lose_a_field_and_a_renamed_column_blanks_none(project, region, tmp_path):
     file, jobs = tmp_path / "jobs.csv", [job(number, firm="Acme", company="") for number in range(3)]
     front = {"kind": "csv", "fields": {"company": "Firm"}}

@@ -45,6 +45,9 @@ from tests.support.classifying import classify
         ("au", "$5,000", (5000, 5000, "AUD", None)),
         ("hk", "AUD 130000 - 160000 per year", (130000, 160000, "AUD", "year")),
         ("au", '{"currency":"USD","value":{"minValue":40,"maxValue":50,"unitText":"HOUR"}}', (40, 50, "USD", "hour")),
+        ("au", "AUD 6.0000E+04 - 72000", (60000, 72000, "AUD", "year")),
+        ("au", "$6E+04 - 7.2E+04", (60000, 72000, "AUD", "year")),
+        ("au", "JPY 1.2E7 per year", (12000000, 12000000, "JPY", "year")),
         ("nowhere", "$50 per hour", (50, 50, None, "hour")),
     ],
 )
