@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from crawler.classifier.countries import PayHabits
+from crawler.classifier.numbers import with_english_marks
 from crawler.config.countries import countries
 
 _SIGNS = {"hk$": "HKD", "$hk": "HKD", "au$": "AUD", "a$": "AUD", "$a": "AUD", "$au": "AUD", "us$": "USD", "nz$": "NZD"}
@@ -27,10 +28,17 @@ _NAMED = "|".join(
 _CURRENCY = re.compile(rf"(?<![a-z])(?:{_NAMED})(?![a-z])")
 
 _UNITS = {"k": 1000, "千": 1000, "万": 10_000, "w": 10_000, "百": 100, "百万": 10**6, "m": 10**6, "million": 10**6}
+_UNITS |= dict.fromkeys(("l", "lac", "lacs", "lakh", "lakhs"), 100_000) | dict.fromkeys(("juta", "jt", "triệu"), 10**6)
+_DECIMAL_COMMA = frozenset(
+    "ARS BGN BRL CLP COP CZK DKK EUR HUF IDR ISK KZT NOK PLN PYG RON RSD RUB SEK TRY UAH UYU VND ZAR".split()  # noqa: SIM905
+)
+"""The currencies whose sums are often written as 2.850,00 or 2 850,00."""
+_MARKED = re.compile(r"\d(?:[.,' ]\d|e\+|,-)")
 _AMOUNT = re.compile(
     rf"(?P<sign>[$¥] ?|(?<![a-z])(?:{_NAMED})(?: ?[$¥] ?|[ :.]{{0,2}}))?"
     r"(?<!\d)(?P<number>\d{1,3}(?:(?:,| (?=\d00)|, (?=000)|\.(?=000))\d{3}(?![\d%]))+(?:\.\d+)?|\d+(?:\.\d+)?)"
-    r"(?: ?(?P<unit>百万|[千万百]|(?:k(?!m|g|pi)|w(?![a-z])|million|m(?![a-z])))"
+    r"(?: ?(?P<unit>百万|[千万百]|(?:k(?!m|g|pi)|w(?![a-z])|million|m(?![a-z]))"
+    r"|l(?=pa\b)|(?:la(?:kh|c)s?|juta|jt|triệu)\b)"
     r"(?:(?<=万)(?:(?P<units>\d,?\d{3}|\d{3})(?=[円元])|(?P<rest>\d)(?![\d薪])千?))?)?"
     rf"(?P<after> ?(?:[元蚊块]|dollars|(?:{_NAMED})(?![a-z]| ?\$?\d)))?"
 )
@@ -42,19 +50,20 @@ _NOT_MONEY = re.compile(
     r"|1[38]00 \d{3} \d{3}|\d{4} \d{4}|\d{3}-\d{3,4}-\d{4})(?!\d))"
 )
 _PERIOD_WORDS = {
-    "hour": r"hourly|hours?|hrs?|h|小时|钟头|钟|课时|时",
+    "hour": r"hourly|hours?|hrs?|stunde|std|heure|hora|uur|h|小时|钟头|钟|课时|时",
     "day": r"daily|days?|diem|d|天|日",
     "week": r"weekly|weeks?|wk|w|周|星期",
     "fortnight": r"fortnightly|fortnight|fn|f",
-    "month": r"monthly|months?|mth|mon|mo|m|个?月",
-    "year": r"annually|annual|annum|anum|yearly|years?|yr|y|a|年",
+    "month": r"monthly|months?|monat(?:lich)?|mois|maand|mes|mensu[ae]l(?:e?s)?|bulan|thang|mth|mon|mo|m|个?月",
+    "year": r"annually|annual|annum|anum|yearly|years?|jahr(?:lich)?|jaar|an+u[ae]l(?:e?s)?|ano|(?<=par )an|yr|y|a|年",
 }
 PERIOD = "(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _PERIOD_WORDS.items()) + ")(?![a-z])"
-PER = r"(?:(?<![a-z])(?:per[- /]?|an? (?=[a-z]{3})|p[./]? ?|each )|/ ?(?:per )?|[每一1])"
+PER = r"(?:(?<![a-z])(?:per[- /]?|(?:pro|par|por|al) |an? (?=[a-z]{3})|p[./]? ?|each )|/ ?(?:per )?|[每一1])"
 _CONNECTOR = re.compile(
     rf" ?(?:(?:{PER}|(?=hr)){PERIOD}\.? ?)?(?:(?:\+|plus) ?super ?|base ?|min ?)?"
-    r"(?:-{1,2}|~|_|to|up to|- up to|至|到|(?P<and>and)) ?(?:max ?)?"
+    r"(?:-{1,2}|~|_|to|up to|- up to|bis|tot|a|至|到|(?P<and>and|und|et|y)) ?(?:max ?)?"
 )
+_BETWEEN = re.compile("between|zwischen|entre")
 GRADE = re.compile(
     r"(?:\b(?:grade|gr|level|lvl|band|class|classification|step|tier|point|year|hew|heo|aps|el|ao|vps|mps|schads|ref|no|id"
     r"|tel|call|phone|whatsapp|top)[ .:#]{0,2}|电话|编号|第|[#*×]|(?<![a-z])[a-z]{1,4}(?<!to)(?<!upto)(?<!from))$"
@@ -84,9 +93,13 @@ class Figure(NamedTuple):
         return self.first.string[self.first.start() : self.last.end()]
 
 
-def without_other_numbers(folded: str) -> str:
-    """Dates, times and phone numbers."""
-    return _NOT_MONEY.sub(" ; ", folded)
+def with_plain_sums(folded: str, habits: PayHabits) -> str:
+    """Without dates, times and phone numbers, and with the marks in a sum as English has them."""
+    text = _NOT_MONEY.sub(" ; ", folded)
+    if not _MARKED.search(text):
+        return text
+    named = {_SIGNS[sign] for sign in _CURRENCY.findall(text)} or {habits.dollar if "$" in text else habits.currency}
+    return with_english_marks(text, decimal_comma=named <= _DECIMAL_COMMA)
 
 
 def _amounts(text: str) -> Iterator[re.Match[str]]:
@@ -105,7 +118,7 @@ def figures(text: str) -> Iterator[Figure]:
     while amounts:
         first = last = amounts.pop(0)
         link = amounts and _CONNECTOR.fullmatch(text, first.end(), amounts[0].start())
-        if link and (not link["and"] or "between" in text):
+        if link and (not link["and"] or _BETWEEN.search(text)):
             second = amounts[0]
             # "Level 4 - $88,000" and "$90,000 - 12 month contract" are no ranges.
             graded = not first["sign"] and second["sign"] and GRADE.search(text[: first.start()][-20:])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from crawler.classifier.countries import PayHabits
 from crawler.classifier.description import Description
-from crawler.classifier.money import Figure, figures, without_other_numbers
+from crawler.classifier.money import Figure, figures, with_plain_sums
 from crawler.classifier.salaries import Salary, is_likely, is_living, is_pay, salary_of
 from crawler.classifier.text import fold
 
@@ -104,7 +104,7 @@ def deadline_in(description: Description) -> str | None:
 
 def _pay(folded: str, habits: PayHabits, *, labelled: bool = False, cut: bool = False) -> Iterator[Salary]:
     """`cut`: the text ends in mid-line, so its last figure may lack its end."""
-    text = without_other_numbers(re.sub(r" ?\n\s*", "\n", re.sub(r"[^\S\n]+", " ", folded)))
+    text = with_plain_sums(re.sub(r" ?\n\s*", "\n", re.sub(r"[^\S\n]+", " ", folded)), habits)
     flat = text.replace("\n", " ")
     for figure in figures(flat):
         start, end = figure.first.start(), figure.last.end()

@@ -16,17 +16,16 @@ from crawler.classifier.money import (
     currency_of,
     figures,
     value_of,
-    without_other_numbers,
+    with_plain_sums,
 )
 from crawler.classifier.text import fold
 
 _MAX_CHARS = 300
 _PER_YEAR = {"hour": 2080, "day": 260, "week": 52, "fortnight": 26, "month": 12, "year": 1}
 
-# As spreadsheets and Java write large numbers: 6E+04, 1.2E7. A bare "3E5" is more likely a grade.
-_EXPONENT = re.compile(r"(?<![\d.,a-z])[1-9](?:\.\d+e\+?|e\+)0?[2-9](?!\d)")
 _PERIOD_AFTER = re.compile(
-    rf"[ +)(,.*]{{0,4}}(?:(?:base|gross|net|netto|brutto|起|以上|以下|左右) ?)?(?:{PER}|(?=[a-z]{{2}}|[^ -~])){PERIOD}"
+    rf"[ +)(,.*]{{0,4}}(?:(?:base|gross|net|nett?os?|brut(?:t?os?)?|起|以上|以下|左右) ?)?"
+    rf"(?:{PER}|(?=[a-z]{{2}}|[^ -~])){PERIOD}"
 )
 _PERIOD_NEARBY = re.compile(
     rf"(?:{PER}|(?<![a-z])(?=[a-z]+ly|annual|(?:day|hour) rate)|(?=[时日周月年][薪入收给])){PERIOD}"
@@ -49,11 +48,12 @@ _EXTRA_AFTER = re.compile(
 _PER_PIECE = re.compile(r" ?(?:per |/ ?)(?:[次件单节场篇]|job|visit|session|lesson|class|delivery|sale|piece|word)")
 _PAY_WORD = re.compile(r"salary|pay|rate|wage|package|base|super|remuneration|earn|薪|工资|待遇|收入|月入|人工")
 _AT_MOST = re.compile(
-    r"(?:\b(?:up[- ]?to|to|max(?:imum)?|under|below|less than)\b(?: of)?|达|最高|最多|高至|不超过|低于|[<≤])[ .:]{0,2}$"
+    r"(?:\b(?:up[- ]?to|to|max(?:imum)?|under|below|less than|bis(?: zu)?|hasta|jusqu'a)\b(?: of)?"
+    r"|达|最高|最多|高至|不超过|低于|[<≤])[ .:]{0,2}$"
 )
 _AT_LEAST = re.compile(
-    r"(?:\b(?:from|above|over|min(?:imum)?|at least|more than|(?:start|commenc)\w*(?: (?:at|salary|rate))?|upwards)"
-    r"\b(?: of)?|起薪点?|最低|至少|不低于|保底|超过|[>≥])[ .:]{0,2}$"
+    r"(?:\b(?:from|above|over|min(?:imum)?|at least|more than|(?:start|commenc)\w*(?: (?:at|salary|rate))?|upwards"
+    r"|(?<![a-z,] )(?<!,)ab|vanaf|desde|a partir de)\b(?: of)?|起薪点?|最低|至少|不低于|保底|超过|[>≥])[ .:]{0,2}$"
 )
 _BOUND_AFTER = re.compile(
     r"(?:/?(?:小时|[时天日月年]))? ?(?:(?P<most>[及或]?以[下内]|封顶|(?:or less|or below|max)\b)"
@@ -103,7 +103,7 @@ def is_undisclosed(text: str) -> bool:
 
 def read_salary(text: str, habits: PayHabits) -> Salary | None:
     text = " ".join(fold(_from_schema_org(text))[:_MAX_CHARS].split())
-    text = without_other_numbers(_EXPONENT.sub(lambda number: f"{float(number[0]):.0f}", text))
+    text = with_plain_sums(text, habits)
     for figure in sorted(figures(text), key=lambda figure: not figure.is_money):
         before, after = text[max(figure.first.start() - 40, 0) : figure.first.start()], text[figure.last.end() :]
         if is_pay(figure, before, after) and (salary := salary_of(figure, before, after, text, habits)):
