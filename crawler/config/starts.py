@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode
 from crawler.config import partner_feeds, scalars
 from crawler.config.normalise import MAX_URL_LENGTH, normalise
 from crawler.config.reader import VARIABLE, Reader, is_blank, mapping, one_or_many, suggestion, written
-from crawler.config.request import Request
+from crawler.config.request import FORM, Request
 from crawler.config.yamlfile import Node
 
 MAX_STARTS = 10_000
@@ -102,10 +102,7 @@ def read_starts(reader: Reader, node: Node, site_headers: Node | None, codec: st
         with reader.gathering():
             parts = reader.keys(entry, "start", REQUEST_KEYS) if isinstance(entry.value, dict) else {"url": entry}
             url_key = "url" if isinstance(entry.value, dict) else "start" if entry is node else "an entry of start"
-            if "url" not in parts:
-                raise entry.error('an entry of start needs "url".')
-            if "json" in parts and "form" in parts:
-                raise parts["form"].key_error('a request has one body: "json" or "form".')
+            _check_parts(entry, parts, "start")
             used = {name for part in (*parts.values(), site_headers) if part for name in names_in(part)}
             names = [name for name in reader.vars if name in used]
             if len(requests) + math.prod(len(reader.vars[name]) for name in names) > MAX_STARTS:
@@ -122,16 +119,20 @@ def read_starts(reader: Reader, node: Node, site_headers: Node | None, codec: st
 
 def read_request(reader: Reader, node: Node, parts: Mapping[str, Node], key: str, codec: str) -> Request:
     """One request, which may use the vars that have one value."""
-    if "url" not in parts:
-        raise node.error(f'an entry of {key} needs "url".')
-    if "json" in parts and "form" in parts:
-        raise parts["form"].key_error('a request has one body: "json" or "form".')
+    _check_parts(node, parts, key)
     for name in (name for part in parts.values() for name in names_in(part)):
         if (count := len(reader.vars.get(name, ()))) > 1:
             raise node.error(f"{key} can use only vars that have one value, and {{{name}}} has {count}.")
     return _Filler(reader, {name: values[0] for name, values in reader.vars.items()}).request(
         parts, "url", None, codec, False
     )
+
+
+def _check_parts(node: Node, parts: Mapping[str, Node], key: str) -> None:
+    if "url" not in parts:
+        raise node.error(f'an entry of {key} needs "url".')
+    if "json" in parts and "form" in parts:
+        raise parts["form"].key_error('a request has one body: "json" or "form".')
 
 
 def names_in(node: Node) -> Iterator[str]:
@@ -192,7 +193,7 @@ class _Filler:
         if "form" in parts:
             with _writing(parts["form"], "form", codec):
                 body = urlencode(self._form(parts["form"], codec), encoding=codec).encode()
-            found.append(("Content-Type", "application/x-www-form-urlencoded"))
+            found.append(("Content-Type", FORM))
         elif "json" in parts:
             with _writing(parts["json"], "json", "utf-8"):
                 body = json.dumps(self._json_body(parts["json"]), ensure_ascii=False, separators=(",", ":")).encode()
