@@ -11,6 +11,8 @@ from tests.support.classifying import classify
         ("Senior Java Developer", "2512"),
         ("Engineering Manager", "1223"),
         ("Sales Engineer", "2433"),
+        ("Chef de projet", None),
+        ("Chef de Partie", "3434"),
         ("Assistant Manager, Finance", "1211"),
         ("Head of Marketing", "1221"),
         ("Personal Assistant to the Managing Director", "3343"),
