@@ -33,8 +33,11 @@ def inject_ads(context: StepContext, changes: Changes, written: list[UrlEntry], 
         )
         if entry.status == Status.db_unfetched or entry.ad_id != ad.id:
             _take_fetch_state(entry, site, ad, row, changes.now)
+        had_none = ad.entry_id is None
         entry.ad_id, ad.entry_id = ad.id, entry.id
         schedule.retire_if_dead(changes, ad)
+        if ad.is_live and ad.absent and site.has_detail_pages and had_none:
+            schedule.make_due(changes, ad, first=True)  # the sweep that missed it had no entry to make due
         if ad.is_live:
             transitions.send_on(changes, ad)
         counts.add(site.name, "injected")

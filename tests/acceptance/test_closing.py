@@ -52,6 +52,17 @@ def test_every_kind_of_notice_closes_its_ad_at_the_first_sweep_with_no_selector(
     assert region.searchable_urls() == board.live_urls()
 
 
+def test_an_ad_that_closes_while_its_cycle_is_interrupted_does_not_wait_for_its_recheck(project, region, board):
+    board.post(3)
+    region.run_cycle()
+    ad, _ = board.post(2)
+    region.run_cycle("frontpage", "linkpage", "classify", after=MINUTE)
+    board.close(ad, "404")
+    region.run_cycle(after=SWEEP)
+    assert region.searchable_urls() == board.live_urls()
+    assert "closing" not in said(project)
+
+
 def test_a_banner_on_a_listed_ad_closes_it_only_once_it_leaves_its_list(region, board):
     ad, _ = board.post(2)
     region.run_cycle()
