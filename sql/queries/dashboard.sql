@@ -15,14 +15,22 @@ WHERE id = CASE WHEN %(is_list)s THEN (SELECT site_id FROM lists WHERE id = %(ow
 
 -- lags --
 -- Per region and slice of time. Many small sorts cost less than one of a week's arrivals.
-SELECT region, starts, cardinality(lags) AS ads, p[1] AS p50, p[2] AS p99
-FROM (SELECT s.region, a.starts, array_agg(a.lag) AS lags
+-- `used` hops to each slice in which a site has any, so thousands of quiet sites cost one look each.
+SELECT g.region, g.starts, l.ads, l.p[1] AS p50, l.p[2] AS p99
+FROM (SELECT s.region, u.starts, array_agg(s.id) AS site_ids
       FROM sites s,
-           LATERAL (SELECT date_bin(%(slice)s, searchable_at, 'epoch') AS starts, date_part('epoch', searchable_at - unseen_at) AS lag
-                    FROM arrivals WHERE site_id = s.id AND searchable_at <= %(now)s
-                      AND searchable_at >= date_bin(%(slice)s, %(now)s - %(span)s, 'epoch') + %(slice)s OFFSET 0) a
+           LATERAL (WITH RECURSIVE used(starts) AS (
+                        SELECT date_bin(%(slice)s, %(now)s - %(span)s, 'epoch')
+                        UNION ALL
+                        SELECT (SELECT date_bin(%(slice)s, min(searchable_at), 'epoch') FROM arrivals
+                                WHERE site_id = s.id AND searchable_at BETWEEN starts + %(slice)s AND %(now)s)
+                        FROM used WHERE starts IS NOT NULL)
+                    SELECT starts FROM used WHERE starts > %(now)s - %(span)s) u
       WHERE s.id = coalesce(%(site_id)s, s.id) GROUP BY 1, 2) g,
-     LATERAL (SELECT percentile_disc(ARRAY[0.5, 0.99]) WITHIN GROUP (ORDER BY lag) AS p FROM (SELECT unnest(lags) AS lag) l) l
+     LATERAL (SELECT count(*) AS ads, percentile_disc(ARRAY[0.5, 0.99])
+                     WITHIN GROUP (ORDER BY date_part('epoch', searchable_at - unseen_at)) AS p
+              FROM arrivals WHERE site_id = ANY(g.site_ids) AND searchable_at >= g.starts
+                AND searchable_at < g.starts + %(slice)s AND searchable_at <= %(now)s) l
 ORDER BY 1, 2;
 
 -- step_tries --
