@@ -98,7 +98,7 @@ def with_plain_sums(folded: str, habits: PayHabits) -> str:
     text = _NOT_MONEY.sub(" ; ", folded)
     if not _MARKED.search(text):
         return text
-    named = {_SIGNS[sign] for sign in _CURRENCY.findall(text)}
+    named = {_SIGNS[sign] for sign in _CURRENCY.findall(text) if sign != "php"}  # mostly the language
     usual = habits.dollar if "$" in text else habits.currency
     return with_english_marks(text, decimal_comma=named <= _DECIMAL_COMMA if named else usual in _DECIMAL_COMMA)
 

@@ -19,6 +19,7 @@ PAY = [f"salary_{part}" for part in ("min", "max", "currency", "period")]
         ("sg", "Basic up to $2800 + transport allowance", "None 2800 SGD month"),
         ("fr", "Salaire : 35 500 € à 42 250 € par an", "35500 42250 EUR year"),
         ("de", "Wir haben 1.500 Mitarbeiter. Gehalt: 3.450,50 € pro Monat", "3450.5 3450.5 EUR month"),
+        ("de", "Gehalt als PHP Entwickler: 52.500 € pro Jahr", "52500 52500 EUR year"),
         ("jp", "月給21万6,260円以上", "216260 None JPY month"),
         ("cn", "1.5-3万/月", "15000 30000 CNY month"),
         ("hk", "待遇 : 每小時$60", "60 60 HKD hour"),
