@@ -9,6 +9,7 @@ from crawler.config.request import Request
 from crawler.config.site import Site
 from crawler.extraction.records import AdPage, Cursor, Entry, ListPage, Page
 from crawler.extraction.rules import describe
+from crawler.fetching.results import GONE
 from crawler.sources.kinds import pages_of, source_of
 from crawler.sources.pages import Get
 
@@ -81,7 +82,7 @@ def try_ad(site: Site, entry: Entry, get: Get) -> AdTrial:
     except FreshcrawlError as error:
         return AdTrial(entry, AdPage("broken", problem=str(error)))
     if pages and (status := pages[0].status) >= 300:
-        if status in (404, 410):
+        if status in GONE:
             return AdTrial(entry, AdPage("expired", problem=_status(pages[0])))
         return AdTrial(entry, AdPage("blocked" if status in (403, 429) else "broken", problem=_status(pages[0])))
     return AdTrial(entry, result, tuple(pages))

@@ -41,11 +41,14 @@ class _Thesaurus:
             yield from (f"{before}{term}{after}" for term in hit.value)
 
 
+def _built_in() -> Synonyms:
+    return parse_synonyms(_JOBS.read_text("utf-8"), _JOBS)
+
+
 class Findable:
     def __init__(self, settings: Settings) -> None:
         own = settings.synonyms or ()
-        built_in = parse_synonyms(_JOBS.read_text("utf-8"), _JOBS)
-        self._titles = None if settings.synonyms is None else _Thesaurus(built_in + own)
+        self._titles = None if settings.synonyms is None else _Thesaurus(_built_in() + own)
         self._texts = _Thesaurus(own) if own else None
 
     def fields(self, doc: Mapping[str, Any]) -> dict[str, Any]:
